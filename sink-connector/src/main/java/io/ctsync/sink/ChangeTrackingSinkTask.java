@@ -7,6 +7,7 @@ import io.ctsync.common.jdbc.Backoff;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.monitor.Once;
 import io.ctsync.sink.apply.Assignment;
+import io.ctsync.sink.apply.Attempt;
 import io.ctsync.sink.apply.Gathering;
 import io.ctsync.sink.apply.Writer;
 import io.ctsync.sink.copy.IncompleteCopy;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -48,6 +50,8 @@ public final class ChangeTrackingSinkTask extends SinkTask {
     private @Nullable Gathering gathering;
     private @Nullable RuntimeException failure;
     private @Nullable Writer writer;
+    private @Nullable Attempt background;
+
     private long lastWrite = System.nanoTime();
 
     @Override
@@ -66,6 +70,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
     @Override
     public void open(Collection<TopicPartition> partitions) {
+        settle();
         assignment().add(partitions);
         try {
             // Only these: a batch that awaits its redelivery may hold records of the others.
@@ -79,8 +84,22 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
     @Override
     public void put(Collection<SinkRecord> records) {
+        List<Event> events = records.stream().map(requireNonNull(reader)::read).toList();
+        boolean gathers = gathering().wants(events);
+        if (!gathers) {
+            settle();
+        }
         if (failure != null) {
             throw failure;
+        }
+        if (gathers && (background != null || (writer != null && assignment().isKnown()))) {
+            gathering().add(events);
+            if (gathering().isFull()) {
+                writeInBackground();
+            }
+            // Only another call can meet the write's outcome, or write what is left.
+            context.timeout(GATHER_MS);
+            return;
         }
         if (records.isEmpty() && writer != null && System.nanoTime() - lastWrite >= PROBE_NANOS) {
             writer.probe();
@@ -92,22 +111,45 @@ public final class ChangeTrackingSinkTask extends SinkTask {
             metrics().outage().ended();
             return;
         }
-        lastWrite = System.nanoTime();
-        List<Event> events = records.stream().map(requireNonNull(reader)::read).toList();
-        if (writer != null && assignment().isKnown() && gathering().offer(events)) {
-            context.timeout(GATHER_MS);
+        write(gathering().followedBy(events));
+    }
+
+    /** It doesn't seek after a failure, since Connect wouldn't deliver anything again. */
+    private void writeInBackground() {
+        settle();
+        if (writer != null
+                && assignment().isKnown()
+                && failure == null
+                && !gathering().isEmpty()) {
+            background = new Attempt(writer, gathering().followedBy(List.of()));
+        }
+    }
+
+    /** After a failure the records are still gathered, so the next put() meets the error, and deals with it. */
+    private void settle() {
+        Attempt attempt = background;
+        if (attempt == null) {
+            return;
+        }
+        background = null;
+        Optional<Exception> error = attempt.await();
+        if (error.isEmpty()) {
+            gathering().written();
+        } else if (error.get() instanceof IncompleteCopy reported) {
+            failure = reported;
         } else {
-            write(gathering().followedBy(events));
+            disconnect();
         }
     }
 
     private void write(List<Event> events) {
+        lastWrite = System.nanoTime();
         for (int attempt = 1; ; attempt++) {
             boolean fresh = writer == null;
 
             try {
                 writer().write(events);
-                gathering().clear();
+                gathering().written();
                 backoff.reset();
                 metrics().outage().ended();
                 // Otherwise Connect wouldn't call again until there are records, or it is time to commit.
@@ -136,27 +178,17 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
     @Override
     public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> consumed) {
-        if (!gathering().isEmpty() && writer != null && assignment().isKnown()) {
-            flush(writer);
+        if (!gathering().isEmpty()) {
+            writeInBackground();
+            settle();
+            context.timeout(GATHER_MS);
         }
         return assignment().committed(consumed);
     }
 
-    /** One attempt, with no seek: Connect wouldn't deliver anything again. The next put() meets the error, and deals with it. */
-    private void flush(Writer open) {
-        try {
-            open.write(gathering().followedBy(List.of()));
-            gathering().clear();
-        } catch (IncompleteCopy e) {
-            failure = e;
-        } catch (SQLException | RuntimeException e) {
-            disconnect();
-        }
-        context.timeout(GATHER_MS);
-    }
-
     @Override
     public void close(Collection<TopicPartition> partitions) {
+        settle();
         if (writer != null && writer.holdsAny(partitions)) {
             disconnect();
         }
@@ -166,6 +198,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
     @Override
     public void stop() {
+        settle();
         disconnect();
         if (metrics != null) {
             metrics.close();

@@ -1,5 +1,7 @@
 package io.ctsync.bench.measure;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
 import io.ctsync.bench.report.Report;
 import io.ctsync.bench.report.Target;
@@ -11,54 +13,68 @@ import io.ctsync.bench.rig.Orders;
 import io.ctsync.bench.rig.Rounds;
 import io.ctsync.bench.rig.Rounds.Trial;
 import io.ctsync.bench.rig.SourceRun;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.tsql.CatalogColumn;
+import io.ctsync.common.tsql.ColumnCatalog;
+import io.ctsync.source.SourceConfig;
+import io.ctsync.source.sql.Query;
+import io.ctsync.source.sql.TableSql;
 import io.ctsync.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The source task against a loop that only runs its queries and reads their values. */
 public final class SourceMeasure implements Measure {
     private interface Loop {
-        void read(Connection connection, List<List<@Nullable Object>> into) throws SQLException;
+        void read(Connection connection, TableSql sql, Content.Sum into) throws SQLException;
     }
 
     private static final int CHUNK = 10_000;
-    private static final String COPY =
-            "SELECT TOP (?) 1, " + Orders.columns("") + " FROM " + Orders.TABLE + " WHERE id > ? ORDER BY id";
-    private static final String CHANGES = "SELECT c.SYS_CHANGE_VERSION, c.SYS_CHANGE_OPERATION, m.commit_time,"
-            + " CASE WHEN t.id IS NULL THEN 0 ELSE 1 END, c.id, " + Orders.columns("t.")
-            + " FROM CHANGETABLE(CHANGES " + Orders.TABLE + ", 0) AS c LEFT JOIN " + Orders.TABLE
-            + " AS t ON t.id = c.id"
-            + " LEFT JOIN (SELECT commit_ts, MAX(commit_time) AS commit_time FROM sys.dm_tran_commit_table"
-            + " GROUP BY commit_ts) AS m ON m.commit_ts = c.SYS_CHANGE_VERSION ORDER BY c.SYS_CHANGE_VERSION, c.id";
 
     @Override
     public void run(Lab lab, Report report) throws Exception {
         Content table = Content.of(lab.unchanged(), List.of(Orders.TABLE));
         report.sqlServerSection("Source task, copy");
-        compare(lab, report, copy(lab, Layout.TABLE, table), bare(lab.unchanged(), table, SourceMeasure::readCopy));
+        compare(
+                lab,
+                report,
+                copy(lab, Layout.TABLE, table),
+                bare(lab, lab.unchanged(), table, SourceMeasure::readCopy));
 
         Recording recording = lab.recording(Layout.TABLE);
         Content changed = recording.changes().content();
+        long upto = (Long) requireNonNull(recording
+                .source()
+                .query("SELECT CHANGE_TRACKING_CURRENT_VERSION()")
+                .get(0)
+                .get(0));
         report.sqlServerSection("Source task, changes");
         compare(
                 lab,
                 report,
                 changes(lab, recording, changed),
-                bare(recording.source(), changed, SourceMeasure::readChanges));
+                bare(
+                        lab,
+                        recording.source(),
+                        changed,
+                        (connection, sql, into) ->
+                                readChanges(connection, sql.changes(0, upto, List.of(), true), into)));
     }
 
     static Trial copy(Lab lab, Layout layout, Content expected) {
-        return () -> checked(SourceRun.first(lab.sourceConfig(layout, lab.unchanged()), lab.rows()), expected);
+        return () -> checked(SourceRun.first(lab.sourceConfig(layout, lab.unchanged()), lab.rows(), false), expected);
     }
 
     static Trial changes(Lab lab, Recording recording, Content expected) {
-        return () -> checked(recording.copy().next(lab.rows()), expected);
+        return () -> checked(recording.copy().next(lab.rows(), false), expected);
     }
 
     private static double checked(SourceRun run, Content expected) {
@@ -72,41 +88,68 @@ public final class SourceMeasure implements Measure {
         report.peer("A bare JDBC loop", lab.rows() / seconds[1], lab.rows() / seconds[0], Target.atLeast(0.8));
     }
 
-    private static Trial bare(TestDatabase source, Content expected, Loop loop) {
+    private static Trial bare(Lab lab, TestDatabase source, Content expected, Loop loop) throws SQLException {
+        TableSql sql = queries(lab, source);
         return () -> {
-            List<List<@Nullable Object>> rows = new ArrayList<>();
+            Content.Sum rows = new Content.Sum();
             long start = System.nanoTime();
             try (Connection connection = source.connect()) {
                 connection.setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
-                loop.read(connection, rows);
+                loop.read(connection, sql, rows);
                 double seconds = Rounds.secondsSince(start);
-                expected.requireEqual(Content.of(rows), "the JDBC loop");
+                expected.requireEqual(rows.content(), "the JDBC loop");
                 return seconds;
             }
         };
     }
 
-    private static void readCopy(Connection connection, List<List<@Nullable Object>> into) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(COPY)) {
-            statement.setInt(1, CHUNK);
-            for (int read = 0; read == into.size(); read += CHUNK) {
-                statement.setObject(
-                        2, read == 0 ? Long.valueOf(0) : into.get(read - 1).get(0));
-                try (ResultSet rows = statement.executeQuery()) {
-                    while (rows.next()) {
-                        into.add(Orders.row(rows, 2));
-                    }
+    /** The source's own. */
+    private static TableSql queries(Lab lab, TestDatabase source) throws SQLException {
+        try (SqlSession session = new SourceConfig(lab.sourceConfig(Layout.TABLE, source))
+                .endpoint()
+                .openSqlServer("bench", Endpoint.LOGIN_SECONDS)) {
+            int id = session.one("SELECT OBJECT_ID(?)", List.of(Orders.TABLE), row -> row.getInt(1));
+            List<CatalogColumn> columns =
+                    requireNonNull(ColumnCatalog.read(session, List.of(id)).get(id));
+            return new TableSql(
+                    new TableName("dbo", "orders"),
+                    columns.stream().map(CatalogColumn::column).toList(),
+                    Set.of(),
+                    null);
+        }
+    }
+
+    private static void readCopy(Connection connection, TableSql sql, Content.Sum into) throws SQLException {
+        List<Object> after = List.of();
+        for (int read = 0; read == into.content().rows(); read += CHUNK) {
+            try (PreparedStatement statement = prepare(connection, sql.chunk(CHUNK, after, 1, false));
+                    ResultSet rows = statement.executeQuery()) {
+                while (rows.next()) {
+                    List<@Nullable Object> row = Orders.row(rows, 2);
+                    into.add(row);
+                    after = List.of(requireNonNull(row.get(0)));
                 }
             }
         }
     }
 
-    private static void readChanges(Connection connection, List<List<@Nullable Object>> into) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(CHANGES);
+    private static void readChanges(Connection connection, Query query, Content.Sum into) throws SQLException {
+        try (PreparedStatement statement = prepare(connection, query);
                 ResultSet rows = statement.executeQuery()) {
             while (rows.next()) {
+                for (int i = 1; i <= 3; i++) {
+                    rows.getObject(i);
+                }
                 into.add(rows.getBoolean(4) ? Orders.row(rows, 6) : Collections.singletonList(rows.getObject(5)));
             }
         }
+    }
+
+    private static PreparedStatement prepare(Connection connection, Query query) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(query.sql());
+        for (int i = 0; i < query.parameters().size(); i++) {
+            statement.setObject(i + 1, query.parameters().get(i));
+        }
+        return statement;
     }
 }

@@ -22,6 +22,7 @@ public final class Connectors implements AutoCloseable {
     private static final AtomicInteger COUNT = new AtomicInteger();
     private static final Duration STEP = Duration.ofSeconds(2);
     private static final int MOST_STEPS = 900;
+    private static final int LAST_IDS = 50;
     private static final String UNDEFINED_TABLE = "42P01";
 
     private final ConnectClient connect;
@@ -56,8 +57,11 @@ public final class Connectors implements AutoCloseable {
         try (Connection connection = destination.connect();
                 Statement statement = connection.createStatement()) {
             for (String table : tables) {
-                // Counting takes processor time from the sink, so it waits for the last id.
-                String query = "SELECT count(*) FROM " + table + " WHERE (SELECT max(id) FROM " + table + ") = " + rows;
+                // Counting takes processor time from the sink, so it waits for the last ids, which every partition has
+                // some of.
+                int last = Math.min(rows, LAST_IDS);
+                String query = "SELECT count(*) FROM " + table + " WHERE (SELECT count(*) FROM " + table
+                        + " WHERE id > " + (rows - last) + ") = " + last;
                 until(Duration.ofMillis(20), () -> count(statement, query) == rows);
             }
         }

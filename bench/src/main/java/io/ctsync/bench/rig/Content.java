@@ -1,28 +1,42 @@
 package io.ctsync.bench.rig;
 
 import io.ctsync.testkit.TestDatabase;
-import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.zip.CRC32;
+import java.util.Objects;
 
 /** A count and a checksum of rows, whatever their order. */
 public record Content(long rows, long checksum) {
-    private static final Content EMPTY = new Content(0, 0);
+    /** Takes rows one by one and keeps none, at a cost that is small beside reading them. */
+    public static final class Sum {
+        private long rows;
+        private long checksum;
+
+        public void add(List<?> row) {
+            long hash = 0;
+            for (Object value : row) {
+                hash = Long.rotateLeft((hash + Objects.hashCode(value) + 1) * 0x9E3779B97F4A7C15L, 29);
+            }
+            rows++;
+            checksum += hash;
+        }
+
+        public Content content() {
+            return new Content(rows, checksum);
+        }
+    }
 
     public static Content of(List<? extends List<?>> rows) {
-        Content content = EMPTY;
-        for (List<?> row : rows) {
-            content = content.plus(row);
-        }
-        return content;
+        Sum sum = new Sum();
+        rows.forEach(sum::add);
+        return sum.content();
     }
 
     public static Content of(TestDatabase database, List<String> tables) throws SQLException {
-        Content content = EMPTY;
+        Sum sum = new Sum();
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
             // PostgreSQL's driver streams only inside a transaction.
@@ -31,24 +45,18 @@ public record Content(long rows, long checksum) {
             for (String table : tables) {
                 try (ResultSet rows = statement.executeQuery("SELECT " + Orders.columns("") + " FROM " + table)) {
                     while (rows.next()) {
-                        content = content.plus(Orders.row(rows, 1));
+                        sum.add(Orders.row(rows, 1));
                     }
                 }
             }
             connection.commit();
         }
-        return content;
+        return sum.content();
     }
 
     public void requireEqual(Content actual, String who) {
         if (!equals(actual)) {
             throw new IllegalStateException("The result of " + who + " differs: " + actual + " in place of " + this);
         }
-    }
-
-    private Content plus(List<?> row) {
-        CRC32 crc = new CRC32();
-        crc.update(row.toString().getBytes(StandardCharsets.UTF_8));
-        return new Content(rows + 1, checksum + crc.getValue());
     }
 }

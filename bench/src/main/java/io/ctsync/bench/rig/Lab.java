@@ -40,7 +40,7 @@ public final class Lab implements AutoCloseable {
         System.out.println("Starting Kafka, Connect, the schema registry and PostgreSQL; the logs are in " + logs);
         Stack started = Stack.start(logs, Stack.Options.defaults().withPlugins(List.of(Debezium.FOLDER)));
         stack = resources.open(() -> started);
-        sqlServer = givenServer == null ? JdbcUrl.parse(stack.sqlServer().url()) : givenServer;
+        sqlServer = givenServer == null ? EmulatorProcess.start(resources, logs) : givenServer;
     }
 
     public Stack stack() {
@@ -82,9 +82,9 @@ public final class Lab implements AutoCloseable {
         Recording recording = recordings.get(layout);
         if (recording == null) {
             TestDatabase source = newSource(List.of(Orders.TABLE), rows);
-            SourceRun copy = SourceRun.first(sourceConfig(layout, source), rows);
+            SourceRun copy = SourceRun.first(sourceConfig(layout, source), rows, true);
             Orders.change(source, rows);
-            recording = new Recording(source, copy, copy.next(rows), Content.of(source, List.of(Orders.TABLE)));
+            recording = new Recording(source, copy, copy.next(rows, true), Content.of(source, List.of(Orders.TABLE)));
             recordings.put(layout, recording);
         }
         return recording;

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -97,8 +98,13 @@ public final class Orders {
     /** The row after a change, or just the key of a deleted one. */
     public static List<@Nullable Object> row(Struct change) {
         Struct after = change.getStruct("after");
-        return after == null
-                ? Collections.singletonList(change.getStruct("before").get("id"))
-                : COLUMNS.stream().<@Nullable Object>map(after::get).toList();
+        if (after == null) {
+            return Collections.singletonList(change.getStruct("before").get("id"));
+        }
+        List<@Nullable Object> row = new ArrayList<>(COLUMNS.size());
+        for (Field field : after.schema().fields()) {
+            row.add(after.get(field));
+        }
+        return row;
     }
 }

@@ -20,6 +20,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.apache.kafka.connect.source.SourceTaskContext;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
 
 /** One start of our source task in this JVM, polled until it has sent a known number of changes. */
 public final class SourceRun {
@@ -29,24 +30,36 @@ public final class SourceRun {
     private final Map<Map<String, ?>, Map<String, ?>> offsets;
     private final Map<String, Long> topicSizes;
     private final List<SinkRecord> records = new ArrayList<>();
+    private final boolean recording;
+    private final Content.Sum sum = new Content.Sum();
+    private @Nullable Object lastValue;
     private int changes;
     private double seconds;
 
     private SourceRun(
-            Map<String, String> config, Map<Map<String, ?>, Map<String, ?>> offsets, Map<String, Long> topicSizes) {
+            Map<String, String> config,
+            Map<Map<String, ?>, Map<String, ?>> offsets,
+            Map<String, Long> topicSizes,
+            boolean recording) {
         this.config = config;
+        this.recording = recording;
         this.offsets = new HashMap<>(offsets);
         this.topicSizes = new HashMap<>(topicSizes);
     }
 
-    /** Starts with no offsets, so it copies. */
-    public static SourceRun first(Map<String, String> config, int expected) throws InterruptedException {
-        return new SourceRun(config, Map.of(), Map.of()).run(expected);
+    /**
+     * Starts with no offsets, so it copies.
+     *
+     * @param recording whether it keeps the records. A timed run doesn't, as a worker wouldn't.
+     */
+    public static SourceRun first(Map<String, String> config, int expected, boolean recording)
+            throws InterruptedException {
+        return new SourceRun(config, Map.of(), Map.of(), recording).run(expected);
     }
 
     /** Starts where this run ended, however often it is called. */
-    public SourceRun next(int expected) throws InterruptedException {
-        return new SourceRun(config, offsets, topicSizes).run(expected);
+    public SourceRun next(int expected, boolean recording) throws InterruptedException {
+        return new SourceRun(config, offsets, topicSizes, recording).run(expected);
     }
 
     /** As a sink gets them, with one partition for each topic. */
@@ -60,11 +73,7 @@ public final class SourceRun {
     }
 
     public Content content() {
-        return Content.of(records.stream()
-                .map(SinkRecord::value)
-                .filter(Orders::isChange)
-                .map(value -> Orders.row((Struct) value))
-                .toList());
+        return sum.content();
     }
 
     private SourceRun run(int expected) throws InterruptedException {
@@ -93,7 +102,7 @@ public final class SourceRun {
     private boolean isSettled() {
         return offsets.values().stream().allMatch(offset -> "DONE".equals(offset.get("copy")))
                 && (!"publication".equals(config.get("topic.layout"))
-                        || (records.get(records.size() - 1).value() instanceof Struct last
+                        || (lastValue instanceof Struct last
                                 && !Orders.isChange(last)
                                 && "checkpoint".equals(last.get("type"))));
     }
@@ -115,22 +124,26 @@ public final class SourceRun {
 
     private void take(SourceTask task, SourceRecord record) throws InterruptedException {
         long offset = topicSizes.merge(record.topic(), 1L, Long::sum) - 1;
-        records.add(new SinkRecord(
-                record.topic(),
-                0,
-                record.keySchema(),
-                record.key(),
-                record.valueSchema(),
-                record.value(),
-                offset,
-                null,
-                TimestampType.NO_TIMESTAMP_TYPE,
-                record.headers()));
+        lastValue = record.value();
+        if (recording) {
+            records.add(new SinkRecord(
+                    record.topic(),
+                    0,
+                    record.keySchema(),
+                    record.key(),
+                    record.valueSchema(),
+                    record.value(),
+                    offset,
+                    null,
+                    TimestampType.NO_TIMESTAMP_TYPE,
+                    record.headers()));
+        }
         task.commitRecord(record, new RecordMetadata(new TopicPartition(record.topic(), 0), offset, 0, 0, 0, 0));
         if (record.sourceOffset() != null) {
             offsets.put(record.sourcePartition(), record.sourceOffset());
         }
         if (Orders.isChange(record.value())) {
+            sum.add(Orders.row((Struct) record.value()));
             changes++;
         }
     }

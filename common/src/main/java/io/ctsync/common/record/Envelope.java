@@ -45,13 +45,17 @@ public final class Envelope {
 
     public static Struct write(Schema schema, String op, Struct row, Struct source, Instant now) {
         long nanos = now.getEpochSecond() * 1_000_000_000 + now.getNano();
-        return new Struct(schema)
-                .put(op.equals(DELETE) ? BEFORE : AFTER, row)
-                .put(SOURCE, source)
-                .put(OP, op)
-                .put("ts_ms", nanos / 1_000_000)
-                .put("ts_us", nanos / 1_000)
-                .put("ts_ns", nanos);
+        boolean delete = op.equals(DELETE);
+        return Structs.of(
+                schema,
+                delete ? row : null,
+                delete ? null : row,
+                source,
+                null,
+                op,
+                nanos / 1_000_000,
+                nanos / 1_000,
+                nanos);
     }
 
     public static boolean matches(Schema schema) {

@@ -41,27 +41,49 @@ public final class SourceBlock {
 
     private SourceBlock() {}
 
-    /** @param changeVersion null where the record stands for no change, as in a copy */
-    public static Struct write(
-            Origin origin, Stamp stamp, long sequence, @Nullable Long changeVersion, long timeMs, boolean copy) {
-        return new CheckedStruct(SCHEMA)
-                .put("version", Version.CURRENT)
-                .put("connector", CONNECTOR)
-                .put("name", origin.server())
-                .put("ts_ms", timeMs)
-                .put("snapshot", Boolean.toString(copy))
-                .put("db", origin.database())
-                .put("schema", origin.name().schema())
-                .put("table", origin.name().table())
-                .put("format", FORMAT)
-                .put("change_version", changeVersion)
-                .put("as_of_version", stamp.asOf())
-                .put("table_created", stamp.tableCreated())
-                .put("generation", stamp.generation())
-                .put("full_copy", stamp.fullCopy())
-                .put("definition", stamp.definition())
-                .put("run", stamp.run())
-                .put("run_sequence", sequence);
+    /** Writes the blocks of one table at one stamp. What they have in common is boxed once. */
+    public static final class Writer {
+        private static final int TIME = SCHEMA.field("ts_ms").index();
+        private static final int SNAPSHOT = SCHEMA.field("snapshot").index();
+        private static final int CHANGE_VERSION = SCHEMA.field("change_version").index();
+        private static final int SEQUENCE = SCHEMA.field("run_sequence").index();
+
+        private final Stamp stamp;
+        private final @Nullable Object[] values;
+
+        /** @param publication null in the table layout */
+        public Writer(Origin origin, Stamp stamp, @Nullable String publication) {
+            this.stamp = stamp;
+            Struct shared = new Struct(SCHEMA)
+                    .put("version", Version.CURRENT)
+                    .put("connector", CONNECTOR)
+                    .put("name", origin.server())
+                    .put("db", origin.database())
+                    .put("schema", origin.name().schema())
+                    .put("table", origin.name().table())
+                    .put("format", FORMAT)
+                    .put("as_of_version", stamp.asOf())
+                    .put("table_created", stamp.tableCreated())
+                    .put("generation", stamp.generation())
+                    .put("full_copy", stamp.fullCopy())
+                    .put("definition", stamp.definition())
+                    .put("run", stamp.run())
+                    .put(PUBLICATION, publication);
+            this.values = SCHEMA.fields().stream().map(shared::get).toArray();
+        }
+
+        public Stamp stamp() {
+            return stamp;
+        }
+
+        /** @param changeVersion null where the record stands for no change, as in a copy */
+        public Struct write(long sequence, @Nullable Long changeVersion, long timeMs, boolean copy) {
+            values[TIME] = timeMs;
+            values[SNAPSHOT] = Boolean.toString(copy);
+            values[CHANGE_VERSION] = changeVersion;
+            values[SEQUENCE] = sequence;
+            return Structs.of(SCHEMA, values);
+        }
     }
 
     /** Also reads Debezium's blocks, some of which have no schema name. */

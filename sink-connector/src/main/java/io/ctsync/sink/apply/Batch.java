@@ -12,13 +12,15 @@ public record Batch(Binding binding, List<Row> rows) {
      * @param key as the source has it
      * @param values one per bound column; a delete has only its key's
      * @param copied whether a copy delivered the key, in this image or an earlier one
+     * @param fresh whether it is to be written, and the table is unlikely to have its key
      */
     public record Row(
             boolean delete,
             List<Object> key,
             @Nullable Object[] values,
             @Nullable Stamp stamp,
-            boolean copied) {}
+            boolean copied,
+            boolean fresh) {}
 
     /** Per key, the image that is true at the later version is the newer one, whichever run sent it. */
     public static final Comparator<Stamp> AGE =
@@ -26,5 +28,11 @@ public record Batch(Binding binding, List<Row> rows) {
 
     public boolean isStamped() {
         return rows.stream().allMatch(row -> row.stamp() != null);
+    }
+
+    /** Those rows that are fresh, or those that aren't. */
+    Batch where(boolean fresh) {
+        return new Batch(
+                binding, rows.stream().filter(row -> row.fresh() == fresh).toList());
     }
 }

@@ -7,7 +7,10 @@ import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 
-/** The records that wait for a fuller batch. A transaction's fixed cost is then shared by more rows than one poll brings. */
+/**
+ * The records that Connect has delivered and the destination doesn't have yet. A sink that is behind gathers several polls,
+ * which share a transaction's fixed cost, and takes the next ones while those are being written.
+ */
 public final class Gathering {
     /** Kafka's default for max.poll.records. A smaller poll means that the sink has caught up, and must not wait. */
     private static final int FULL_POLL = 500;
@@ -15,7 +18,11 @@ public final class Gathering {
     private final int limit;
     private final long limitBytes;
     private final List<Event> events = new ArrayList<>();
+    /** How many of the first events were handed out to be written. */
+    private int leaving;
+
     private long bytes;
+    private boolean full;
 
     public Gathering(SinkConfig config) {
         // For a dead-letter queue each event keeps its record, whose size isn't known.
@@ -23,25 +30,37 @@ public final class Gathering {
         this.limitBytes = config.getLong(SinkConfig.BATCH_BYTES);
     }
 
-    /** Returns whether it took them, which it doesn't once another poll of their size wouldn't fit. */
-    public boolean offer(List<Event> poll) {
-        if (poll.size() < FULL_POLL || events.size() + 2L * poll.size() > limit) {
-            return false;
-        }
-        long added = poll.stream().mapToLong(Event::bytes).sum();
-        if (bytes + 2 * added > limitBytes) {
-            return false;
-        }
-        events.addAll(poll);
-        bytes += added;
-        return true;
+    /** Whether more is likely to follow this poll at once, and there is room to keep it. */
+    public boolean wants(List<Event> poll) {
+        return poll.size() >= FULL_POLL && poll.size() <= limit && !full && bytes + bytesOf(poll) <= limitBytes;
     }
 
-    /** It doesn't keep these, since Connect delivers them again after a failure. */
+    public void add(List<Event> poll) {
+        long added = bytesOf(poll);
+        events.addAll(poll);
+        bytes += added;
+        full = events.size() - leaving + poll.size() > limit || bytes + added > limitBytes;
+    }
+
+    /** Whether another poll like the last wouldn't fit in the batch. */
+    public boolean isFull() {
+        return full;
+    }
+
+    /** All that it holds, which stays here until {@link #written}. It doesn't keep the poll, since Connect delivers that again after a failure. */
     public List<Event> followedBy(List<Event> poll) {
         List<Event> batch = new ArrayList<>(events);
         batch.addAll(poll);
+        leaving = events.size();
+        bytes = 0;
+        full = false;
         return batch;
+    }
+
+    /** Forgets what {@link #followedBy} last gave. */
+    public void written() {
+        events.subList(0, leaving).clear();
+        leaving = 0;
     }
 
     public boolean isEmpty() {
@@ -50,10 +69,14 @@ public final class Gathering {
 
     public void drop(Collection<TopicPartition> partitions) {
         events.removeIf(event -> partitions.contains(event.partition()));
+        leaving = 0;
     }
 
-    public void clear() {
-        events.clear();
-        bytes = 0;
+    private static long bytesOf(List<Event> poll) {
+        long sum = 0;
+        for (Event event : poll) {
+            sum += event.bytes();
+        }
+        return sum;
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the newest change of each key of one table. */
 public final class TableChanges {
-    private record Pending(Binding binding, Change change, List<Object> key, boolean copied) {
+    private record Pending(Binding binding, Change change, List<Object> key, boolean copied, boolean fresh) {
         /** Only its key is staged. */
         boolean isDelete() {
             return change.action() != Change.Action.UPSERT;
@@ -62,11 +62,12 @@ public final class TableChanges {
         // Removed first, so that the map stays in order of arrival.
         Pending earlier = newest.remove(identity);
         boolean copied = change.span().copy() || (earlier != null && earlier.copied());
+        boolean fresh = earlier == null ? change.fresh() : earlier.fresh();
         newest.put(
                 identity,
                 earlier != null && isOlder(change.stamp(), earlier.change().stamp())
-                        ? new Pending(earlier.binding(), earlier.change(), earlier.key(), copied)
-                        : new Pending(binding, change, key, copied));
+                        ? new Pending(earlier.binding(), earlier.change(), earlier.key(), copied, fresh)
+                        : new Pending(binding, change, key, copied, fresh));
     }
 
     /** One per set of columns, which is one unless the source's definition changed within the batch. */
@@ -97,7 +98,8 @@ public final class TableChanges {
                             row.key(),
                             fit(row, current.columns().size()),
                             row.change().stamp(),
-                            row.copied()));
+                            row.copied(),
+                            row.fresh() && !row.isDelete()));
         }
         return batches;
     }

@@ -72,7 +72,7 @@ final class TableLayout {
         for (TableChanges table : tables) {
             StagedTable.Counts counts = StagedTable.Counts.NONE;
             for (Batch part : table.batches()) {
-                counts = counts.plus(apply(part, states, spares ? new Step[] {Step.DROP} : APPLY));
+                counts = counts.plus(apply(part, states, spares));
                 revisions.put(table.table(), part.binding().revision());
             }
             if (!spares) {
@@ -111,12 +111,24 @@ final class TableLayout {
                         : "");
     }
 
-    private StagedTable.Counts apply(Batch batch, CopyStore.States states, Step[] steps) throws SQLException {
+    private StagedTable.Counts apply(Batch batch, CopyStore.States states, boolean spares) throws SQLException {
+        CopyState copy = states.of(Feed.of(batch.binding()));
+        boolean noting = copy != null && copy.noting();
+        Batch fresh = batch.where(true);
+        if (spares || noting || !destination.dialect().append(fresh)) {
+            return applyStaged(batch, noting, spares ? new Step[] {Step.DROP} : APPLY);
+        }
+        StagedTable.Counts appended =
+                new StagedTable.Counts(0, 0, 0, fresh.rows().size());
+        Batch rest = batch.where(false);
+        return rest.rows().isEmpty() ? appended : appended.plus(applyStaged(rest, false, APPLY));
+    }
+
+    private StagedTable.Counts applyStaged(Batch batch, boolean noting, Step[] steps) throws SQLException {
         applying = batch;
         StagedTable stage = load(batch);
-        CopyState copy = states.of(Feed.of(batch.binding()));
         try {
-            if (copy != null && copy.noting()) {
+            if (noting) {
                 destination.copies().note(batch.binding(), stage);
             }
             StagedTable.Counts counts = stage.run(steps);

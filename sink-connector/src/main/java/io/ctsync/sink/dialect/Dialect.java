@@ -3,6 +3,7 @@ package io.ctsync.sink.dialect;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
 import java.sql.SQLException;
@@ -45,6 +46,9 @@ public interface Dialect extends AutoCloseable {
      * @param stamped whether every row will have a stamp
      */
     StagedTable stage(Binding binding, int number, boolean stamped);
+
+    /** Writes rows that are all likely to be new, where that is quicker without staging. False if it wrote none. */
+    boolean append(Batch batch) throws SQLException;
 
     /** Those of the whole database. */
     List<Guard> guards() throws SQLException;

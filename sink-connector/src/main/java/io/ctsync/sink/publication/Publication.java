@@ -98,7 +98,7 @@ public final class Publication {
             } else if (notice instanceof Notice.CopyStarted) {
                 window.start(change);
             } else if (notice == null) {
-                window.add(change);
+                window.add(change, event.bytes());
             } else if (!(notice instanceof Notice.Resumed)) {
                 (notice instanceof Notice.Member ? members : contents)
                         .put(change.table().origin(), change);

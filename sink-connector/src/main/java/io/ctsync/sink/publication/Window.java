@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.types.ValueSize;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Destination;
@@ -35,8 +34,6 @@ final class Window {
         }
     }
 
-    private static final long CHANGE_OVERHEAD = 200;
-
     private final Destination destination;
     private final StageNumbers numbers;
     private final long limitBytes;
@@ -53,9 +50,9 @@ final class Window {
         this.limitBytes = destination.config().getLong(SinkConfig.WINDOW_BYTES);
     }
 
-    void add(Change change) throws SQLException {
+    void add(Change change, long bytes) throws SQLException {
         held.add(change);
-        heldBytes += CHANGE_OVERHEAD + ValueSize.of(change.values());
+        heldBytes += bytes;
         if (heldBytes >= limitBytes) {
             stageHeld();
         }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param values one per column of the table
  * @param stamp null for other connectors' records and for unwrapped ones
  * @param notice what a control record says
+ * @param fresh whether the row was copied or inserted, so that the destination is unlikely to have it
  */
 public record Change(
         Action action,
@@ -18,7 +19,8 @@ public record Change(
         @Nullable Object[] values,
         @Nullable Stamp stamp,
         Span span,
-        @Nullable Notice notice) {
+        @Nullable Notice notice,
+        boolean fresh) {
     public enum Action {
         UPSERT,
         DELETE,
@@ -28,14 +30,14 @@ public record Change(
     }
 
     Change(Action action, SourceTable table, @Nullable Object[] values, @Nullable Stamp stamp) {
-        this(action, table, values, stamp, Span.UNKNOWN, null);
+        this(action, table, values, stamp, Span.UNKNOWN, null, false);
     }
 
     public Change spared() {
-        return new Change(Action.SPARE, table, values, stamp, span, notice);
+        return new Change(Action.SPARE, table, values, stamp, span, notice, false);
     }
 
-    Change spanning(Span other) {
-        return new Change(action, table, values, stamp, other, notice);
+    Change spanning(Span other, boolean isFresh) {
+        return new Change(action, table, values, stamp, other, notice, isFresh);
     }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param mark null outside the publication layout
  * @param failure why the record can't be understood
  * @param record kept only for a dead-letter queue, since it takes more heap than all the rest
+ * @param bytes roughly what it takes on the heap
  */
 public record Event(
         TopicPartition partition,
@@ -24,14 +25,15 @@ public record Event(
         @Nullable Change change,
         @Nullable Mark mark,
         @Nullable DataException failure,
-        @Nullable SinkRecord record) {
+        @Nullable SinkRecord record,
+        long bytes) {
     private static final long OVERHEAD_BYTES = 200;
 
-    public long bytes() {
+    static long bytesOf(@Nullable Change change) {
         return OVERHEAD_BYTES + (change == null ? 0 : ValueSize.of(change.values()));
     }
 
     public Event asking(@Nullable Change other) {
-        return new Event(partition, offset, timestamp, other, mark, null, record);
+        return new Event(partition, offset, timestamp, other, mark, null, record, bytes);
     }
 }

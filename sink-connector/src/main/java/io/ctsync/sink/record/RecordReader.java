@@ -91,7 +91,8 @@ public final class RecordReader {
                 change,
                 mark,
                 failure,
-                keepsRecords ? record : null);
+                keepsRecords ? record : null,
+                Event.bytesOf(change));
     }
 
     private TopicPartition partition(SinkRecord record) {
@@ -133,7 +134,8 @@ public final class RecordReader {
                             new Object[0],
                             stamp,
                             Span.UNKNOWN,
-                            notice)
+                            notice,
+                            false)
                     : null;
         }
 
@@ -165,7 +167,7 @@ public final class RecordReader {
             // Another connector's before image may be partial or missing.
             Struct key = key(record);
             return keyed(record, source.origin(), () -> RowDecoder.columns(key.schema(), key.schema()))
-                    .spanning(span);
+                    .spanning(span, false);
         }
         Struct row = reader.row(envelope, delete);
         if (row == null || !(delete || span.copy() || op.equals(Envelope.CREATE) || op.equals(Envelope.UPDATE))) {
@@ -173,7 +175,7 @@ public final class RecordReader {
                     "its op is '" + op + "', and the sink takes r, c, u and d, each with its row");
         }
         return row(delete ? Change.Action.DELETE : Change.Action.UPSERT, record, source.origin(), row, stamp)
-                .spanning(span);
+                .spanning(span, span.copy() || op.equals(Envelope.CREATE));
     }
 
     private Change row(Change.Action action, SinkRecord record, Origin origin, Struct row, @Nullable Stamp stamp) {

@@ -136,6 +136,7 @@ public final class Reader implements AutoCloseable {
             queue.awaitRoom();
             long began = pace.nanos();
             boolean hurried = cycle.run();
+            queue.release();
             Survey.take(tables, began, cycle.version());
             backoff.reset();
             missingObjects = 0;

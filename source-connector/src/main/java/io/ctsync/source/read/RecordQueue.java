@@ -16,6 +16,9 @@ public final class RecordQueue {
     /** The structs and the offset around a row's values. */
     private static final long RECORD_OVERHEAD = 1200;
 
+    /** Waking poll() costs more than making a record, and in exactly-once mode each poll is a transaction. */
+    private static final int WORTH_WAKING = 500;
+
     private record Item(SourceRecord record, long bytes) {}
 
     /** What it holds now, and how many records have come and gone. */
@@ -31,6 +34,7 @@ public final class RecordQueue {
     private final Deque<Item> items = new ArrayDeque<>();
     private long bytes;
     private long taken;
+    private long released;
     private long waitedNanos;
     private boolean closed;
     private @Nullable ConnectException failure;
@@ -72,14 +76,23 @@ public final class RecordQueue {
         }
         items.add(new Item(record, valueBytes + RECORD_OVERHEAD));
         bytes += valueBytes + RECORD_OVERHEAD;
-        if (items.size() == 1) {
+        if (items.size() == WORTH_WAKING || bytes >= capacityBytes) {
+            notifyAll();
+        }
+    }
+
+    /** Lets poll() have the records so far, however few they are. */
+    synchronized void release() {
+        released = taken + items.size();
+        if (!items.isEmpty()) {
             notifyAll();
         }
     }
 
     /** The reader's failure is thrown once the records before it have been taken. */
     public synchronized List<SourceRecord> take(int limit, Duration patience) throws InterruptedException {
-        if (items.isEmpty() && failure == null && !closed) {
+        boolean ready = items.size() >= WORTH_WAKING || bytes >= capacityBytes || taken < released;
+        if (!ready && failure == null && !closed) {
             TimeUnit.NANOSECONDS.timedWait(this, patience.toNanos());
         }
         if (items.isEmpty() && failure != null) {
@@ -101,6 +114,7 @@ public final class RecordQueue {
     }
 
     synchronized void awaitEmpty() throws InterruptedException {
+        release();
         while (!items.isEmpty() && !closed) {
             wait();
         }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Gives each table its turn in one snapshot: its definition, its changes, and a share of the copying. */
@@ -47,7 +48,7 @@ final class Round {
     void run(boolean beats) throws SQLException {
         define(where(reader -> !reader.isDefinedAs(catalogued(reader))).toList());
         findHiddenTruncates(beats);
-        Set<TableReader> changed = changed(where(this::isOlder).toList());
+        Set<TableReader> changed = changed();
         define(where(changed::contains).toList());
         // A checkpoint needs every pass complete, so in a publication there is nothing to gain from making way.
         boolean takesTurns = tables.publisher() == null && present.size() > 1;
@@ -99,8 +100,12 @@ final class Round {
         define(lost);
     }
 
-    private Set<TableReader> changed(List<TableReader> candidates) throws SQLException {
-        Set<TableReader> changed = new HashSet<>();
+    private Set<TableReader> changed() throws SQLException {
+        Set<TableReader> changed = where(this::isOlder)
+                .filter(TableReader::isLikelyChanged)
+                .collect(Collectors.toCollection(HashSet::new));
+        List<TableReader> candidates =
+                where(reader -> isOlder(reader) && !changed.contains(reader)).toList();
         for (List<TableReader> group : SqlSession.inGroups(candidates, TABLES_PER_QUERY)) {
             snapshot.session()
                     .forEach(

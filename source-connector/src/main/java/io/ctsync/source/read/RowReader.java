@@ -80,7 +80,7 @@ final class RowReader {
             }
             return pass.count() < rowsPerTurn || pace.nanos() - start < turnNanos.get();
         });
-        if (complete) {
+        if (complete && pass.count() > 0) {
             pass.finish(last -> from.with(snapshot.reached(from.changes(), upto, List.of())));
         } else {
             pass.flush();

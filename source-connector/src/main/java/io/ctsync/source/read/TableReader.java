@@ -41,8 +41,10 @@ final class TableReader {
 
     private boolean gone;
     private boolean behind;
+    private boolean likelyChanged;
 
-    TableReader(TaskScope task, Origin origin, PositionFormat.@Nullable Stored stored) {
+    /** @param alone whether it is its task's only table */
+    TableReader(TaskScope task, Origin origin, PositionFormat.@Nullable Stored stored, boolean alone) {
         this.task = task;
         this.origin = origin;
         this.mode = task.config().snapshotMode();
@@ -50,6 +52,7 @@ final class TableReader {
         this.outlet = new Outlet(task, position);
         this.definer = new Definer(task, origin, outlet);
         this.untracked = new Grace(task.config(), task.pace());
+        this.likelyChanged = alone;
         if (stored == null) {
             copyReason = mode == SnapshotMode.NO_DATA ? null : "it has no offset";
         } else if (position == null || position.copy().state() == Position.State.AGAIN) {
@@ -173,12 +176,24 @@ final class TableReader {
         definedAt = table.modified();
     }
 
+    /** If so, it is read unasked: asking whether it changed can cost the server as much as listing the changes. */
+    boolean isLikelyChanged() {
+        return likelyChanged;
+    }
+
     /** @param rowsPerTurn after how many changes it may make way for other tables */
     void readChanges(Snapshot snapshot, boolean changed, long rowsPerTurn) throws SQLException {
+        long sent = task.run().sent();
+        long version = position().version();
         if (changed) {
             named(() -> behind = !requireNonNull(rows).sendChanges(snapshot, rowsPerTurn, task.pace()));
         } else {
             behind = false;
+        }
+        if (task.run().sent() > sent) {
+            likelyChanged = true;
+        } else {
+            likelyChanged &= version == snapshot.now().version();
             outlet.advance(position()
                     .with(snapshot.reached(position().changes(), snapshot.now().version(), List.of())));
         }

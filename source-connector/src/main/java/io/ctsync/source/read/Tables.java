@@ -34,11 +34,15 @@ record Tables(
                 .orElse(0);
         Run run = new Run(Math.max(nowMs, lastRun + 1), config.taskPublication());
         TaskScope task = new TaskScope(config, config.selection(), run, queue, rowLimit, pace, metrics);
+        List<TableName> names = config.taskTables();
         return new Tables(
                 task,
-                config.taskTables().stream()
+                names.stream()
                         .map(table -> new TableReader(
-                                task, new Origin(config.topicPrefix(), database, table), stored.get(table)))
+                                task,
+                                new Origin(config.topicPrefix(), database, table),
+                                stored.get(table),
+                                names.size() == 1))
                         .toList(),
                 task.isPublication() ? new Publisher(task, database, stored.values()) : null,
                 new Turns(),

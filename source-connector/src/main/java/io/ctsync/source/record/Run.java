@@ -51,9 +51,9 @@ public final class Run {
         return publication == null ? null : 0;
     }
 
-    Struct source(Origin origin, Stamp stamp, @Nullable Long changeVersion, long timeMs, boolean copy) {
-        return SourceBlock.write(origin, stamp, sent + 1, changeVersion, timeMs, copy)
-                .put(SourceBlock.PUBLICATION, publication);
+    /** The source block of the record being made. */
+    Struct source(SourceBlock.Writer blocks, @Nullable Long changeVersion, long timeMs, boolean copy) {
+        return blocks.write(sent + 1, changeVersion, timeMs, copy);
     }
 
     /** That of the record being made. */
@@ -64,10 +64,9 @@ public final class Run {
     /** About the publication as a whole. It stores no offset: a run has its own first record and first checkpoint. */
     public SourceRecord notice(String prefix, String database, Moment now, Notice notice) {
         Origin origin = new Origin(prefix, database, new TableName("", ""));
-        Struct value = ControlRecord.write(
-                notice,
-                source(origin, new Stamp(0, 0, false, 0, id, now.version()), null, now.timeMs(), false),
-                List.of());
+        SourceBlock.Writer blocks =
+                new SourceBlock.Writer(origin, new Stamp(0, 0, false, 0, id, now.version()), publication);
+        Struct value = ControlRecord.write(notice, source(blocks, null, now.timeMs(), false), List.of());
         String name = requireNonNull(publication);
         return new SourceRecord(
                 Map.of("publication", name),

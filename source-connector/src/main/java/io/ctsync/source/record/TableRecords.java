@@ -2,13 +2,14 @@ package io.ctsync.source.record;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
-import io.ctsync.common.record.CheckedStruct;
 import io.ctsync.common.record.ControlRecord;
 import io.ctsync.common.record.DeleteHeaders;
 import io.ctsync.common.record.Envelope;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.record.RowParameters;
+import io.ctsync.common.record.SourceBlock;
 import io.ctsync.common.record.Stamp;
+import io.ctsync.common.record.Structs;
 import io.ctsync.common.types.Codec;
 import io.ctsync.common.types.Decoding;
 import io.ctsync.common.types.Encoding;
@@ -22,7 +23,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
@@ -51,6 +51,11 @@ public final class TableRecords {
     private final Schema rowSchema;
     private final Schema envelopeSchema;
     private final String tableHeader;
+    private final String tableName;
+    private @Nullable Shared shared;
+
+    /** What the records of one snapshot have in common. */
+    private record Shared(SourceBlock.Writer blocks, String stampHeader) {}
 
     public TableRecords(
             Origin origin, LocalDateTime created, Position position, List<Column> columns, Encoding encoding, Run run) {
@@ -66,6 +71,7 @@ public final class TableRecords {
         this.codecs = columns.stream().map(encoding::codec).toList();
         this.keyIndexes = Column.keyIndexes(columns);
         this.partition = PositionFormat.partition(origin.database(), origin.name());
+        this.tableName = origin.name().toString();
         this.tableHeader = new DeleteHeaders(origin, Column.keyOf(columns)).formatTable();
 
         String namespace = AvroNames.namespace(position.topic());
@@ -116,36 +122,34 @@ public final class TableRecords {
     }
 
     public WatchedRecord change(RowEvent event, Moment now, @Nullable Position position) {
-        Struct row = new CheckedStruct(rowSchema);
-        for (int i = 0; i < columns.size(); i++) {
+        @Nullable Object[] row = new Object[columns.size()];
+        for (int i = 0; i < row.length; i++) {
             Object value = event.values()[i];
-            if (value != null) {
-                row.put(rowSchema.fields().get(i), encode(i, value, event));
-            }
+            row[i] = value == null ? null : encode(i, value, event);
         }
-        Struct key = new Struct(keySchema);
-        for (int i = 0; i < keyIndexes.length; i++) {
-            key.put(keySchema.fields().get(i), row.get(rowSchema.fields().get(keyIndexes[i])));
+        @Nullable Object[] key = new Object[keyIndexes.length + (run.publication() == null ? 0 : 1)];
+        for (int i = 0; i < key.length; i++) {
+            key[i] = i < keyIndexes.length ? row[keyIndexes[i]] : tableName;
         }
-        if (run.publication() != null) {
-            key.put(TABLE_FIELD, origin.name().toString());
-        }
-        long timeMs = Objects.requireNonNullElse(event.commitTimeMs(), now.timeMs());
+        long timeMs = event.commitTimeMs() == null ? now.timeMs() : event.commitTimeMs();
         Struct source = run.source(
-                origin, stamp(now), event.changeVersion(), timeMs, event.op().equals(Envelope.READ));
+                sharedAt(now).blocks(),
+                event.changeVersion(),
+                timeMs,
+                event.op().equals(Envelope.READ));
         WatchedRecord record = new WatchedRecord(
                 partition,
                 offset(position),
                 topic,
                 run.kafkaPartition(),
                 keySchema,
-                key,
+                Structs.of(keySchema, key),
                 envelopeSchema,
-                Envelope.write(envelopeSchema, event.op(), row, source, Instant.now()));
+                Envelope.write(envelopeSchema, event.op(), Structs.of(rowSchema, row), source, Instant.now()));
         if (event.isDelete() && run.publication() == null) {
             record.headers()
                     .addString(DeleteHeaders.TABLE, tableHeader)
-                    .addString(DeleteHeaders.STAMP, DeleteHeaders.formatStamp(stamp(now)));
+                    .addString(DeleteHeaders.STAMP, sharedAt(now).stampHeader());
         }
         return record;
     }
@@ -203,8 +207,7 @@ public final class TableRecords {
 
     private Struct controlSource(Moment now, @Nullable Position position) {
         return run.source(
-                origin,
-                stamp(now),
+                sharedAt(now).blocks(),
                 null,
                 now.timeMs(),
                 position == null || position.copy().isReading());
@@ -220,8 +223,14 @@ public final class TableRecords {
         }
     }
 
-    private Stamp stamp(Moment now) {
-        return new Stamp(tableCreated, identity.generation(), identity.fullCopy(), definition, run.id(), now.version());
+    private Shared sharedAt(Moment now) {
+        if (shared == null || shared.blocks().stamp().asOf() != now.version()) {
+            Stamp stamp = new Stamp(
+                    tableCreated, identity.generation(), identity.fullCopy(), definition, run.id(), now.version());
+            shared = new Shared(
+                    new SourceBlock.Writer(origin, stamp, run.publication()), DeleteHeaders.formatStamp(stamp));
+        }
+        return shared;
     }
 
     private @Nullable Map<String, Object> offset(@Nullable Position position) {

@@ -13,7 +13,7 @@ public final class WatchedRecord extends SourceRecord {
         void written(@Nullable RecordMetadata where);
     }
 
-    private Watcher watcher = where -> {};
+    private @Nullable Watcher watcher;
 
     WatchedRecord(
             Map<String, ?> partition,
@@ -29,14 +29,18 @@ public final class WatchedRecord extends SourceRecord {
 
     public void watch(Watcher another) {
         Watcher earlier = watcher;
-        watcher = where -> {
-            earlier.written(where);
-            another.written(where);
-        };
+        watcher = earlier == null
+                ? another
+                : where -> {
+                    earlier.written(where);
+                    another.written(where);
+                };
     }
 
     public void written(@Nullable RecordMetadata where) {
-        watcher.written(where);
+        if (watcher != null) {
+            watcher.written(where);
+        }
     }
 
     /** In exactly-once mode Connect keeps records in a hash map, and no two of ours are equal. */

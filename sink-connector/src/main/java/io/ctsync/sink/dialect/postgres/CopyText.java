@@ -1,11 +1,39 @@
 package io.ctsync.sink.dialect.postgres;
 
+import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.types.ValueText;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
 
 /** Rows in the text format of COPY. */
 final class CopyText {
+    private static final int PART_CHARACTERS = 1 << 14;
+
     private CopyText() {}
+
+    /** It sends as it writes, so the server parses one part while the next is made. */
+    static void send(SqlSession session, String statement, int lines, ObjIntConsumer<StringBuilder> line)
+            throws SQLException {
+        session.load(() -> {
+            CopyIn copy =
+                    session.connection().unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
+            StringBuilder buffer = new StringBuilder();
+            for (int i = 0; i < lines; i++) {
+                line.accept(buffer, i);
+                buffer.append('\n');
+                if (buffer.length() >= PART_CHARACTERS || i == lines - 1) {
+                    byte[] bytes = buffer.toString().getBytes(StandardCharsets.UTF_8);
+                    copy.writeToCopy(bytes, 0, bytes.length);
+                    buffer.setLength(0);
+                }
+            }
+            copy.endCopy();
+        });
+    }
 
     /** The first values of a row, without the line's end. */
     static String line(@Nullable Object[] values, int count) {

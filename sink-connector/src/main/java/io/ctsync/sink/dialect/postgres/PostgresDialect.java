@@ -2,6 +2,7 @@ package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Fit;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
@@ -29,10 +30,12 @@ public final class PostgresDialect implements Dialect {
     private final Inexact inexact;
     private final TableName ledgerName;
     private final Set<Binding> upsertable = new HashSet<>();
+    private final Appender appender;
 
     private PostgresDialect(SqlSession session, String stateSchema, InexactMode mode) {
         this.session = session;
         this.ddl = new PostgresDdl(mode);
+        this.appender = new Appender(session, ddl);
         this.inexact = new Inexact(mode);
         this.ledgerName = new TableName(stateSchema, "ctsync_keys");
     }
@@ -151,6 +154,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public StagedTable stage(Binding binding, int number, boolean stamped) {
         return new PostgresStage(session, ddl, binding, number, ledgerName, upsertable.contains(binding));
+    }
+
+    @Override
+    public boolean append(Batch batch) throws SQLException {
+        return upsertable.contains(batch.binding()) && !batch.binding().keyHasSpellings() && appender.append(batch);
     }
 
     @Override

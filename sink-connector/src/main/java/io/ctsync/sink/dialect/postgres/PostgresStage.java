@@ -8,17 +8,12 @@ import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.schema.Binding;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyIn;
 
 /** Fills a temporary table by COPY, and applies it. */
 final class PostgresStage implements StagedTable {
-    private static final int COPY_CHARACTERS = 1 << 14;
 
     private final SqlSession session;
     private final Binding binding;
@@ -53,8 +48,11 @@ final class PostgresStage implements StagedTable {
         hasDeletes |= rows.stream().anyMatch(Batch.Row::delete);
         hasUpserts |= rows.stream().anyMatch(row -> !row.delete());
         boolean folded = binding.keyHasSpellings();
-        session.load(() ->
-                copy(sql.copyRows(), rows.size(), (text, i) -> append(text, rows.get(i), firstSequence + i, folded)));
+        CopyText.send(
+                session,
+                sql.copyRows(),
+                rows.size(),
+                (text, i) -> append(text, rows.get(i), firstSequence + i, folded));
     }
 
     @Override
@@ -128,7 +126,7 @@ final class PostgresStage implements StagedTable {
             session.execute(sql.updateLedger(ledger));
             respelt = !old.isEmpty();
             if (respelt) {
-                copy(sql.copyKeys(), old.size(), (text, i) -> text.append(old.get(i)));
+                CopyText.send(session, sql.copyKeys(), old.size(), (text, i) -> text.append(old.get(i)));
             }
         }
     }
@@ -161,22 +159,5 @@ final class PostgresStage implements StagedTable {
                     binding.key().get(i).source().type(), row.key().get(i));
         }
         return Digest.of(32, parts);
-    }
-
-    /** It sends as it writes, so the server parses one part while the next is made. */
-    private void copy(String statement, int lines, ObjIntConsumer<StringBuilder> line) throws SQLException {
-        CopyIn copy =
-                session.connection().unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
-        StringBuilder buffer = new StringBuilder();
-        for (int i = 0; i < lines; i++) {
-            line.accept(buffer, i);
-            buffer.append('\n');
-            if (buffer.length() >= COPY_CHARACTERS || i == lines - 1) {
-                byte[] bytes = buffer.toString().getBytes(StandardCharsets.UTF_8);
-                copy.writeToCopy(bytes, 0, bytes.length);
-                buffer.setLength(0);
-            }
-        }
-        copy.endCopy();
     }
 }

@@ -26,8 +26,8 @@ final class StageSql {
         SELECT a.attname
         FROM pg_class c
         JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary AND i.indimmediate
-        JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey)
-        WHERE c.oid = CAST(? AS regclass) AND c.relkind = 'r' AND NOT c.relhasrules AND NOT c.relhassubclass
+        JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (i.indkey) AND a.attgenerated = ''
+        WHERE c.oid = CAST(? AS regclass) AND c.relkind = 'r' AND NOT c.relhasrules AND NOT c.relhassubclass AND NOT c.relrowsecurity
             AND NOT EXISTS (SELECT 1 FROM pg_trigger g WHERE g.tgrelid = c.oid AND NOT g.tgisinternal)
             AND NOT EXISTS (SELECT 1 FROM pg_index u WHERE u.indrelid = c.oid AND NOT u.indisprimary AND (u.indisunique OR u.indisexclusion))
                 AND (SELECT count(*) FROM pg_attribute n WHERE n.attrelid = c.oid AND n.attnum > 0 AND NOT n.attisdropped) = ?""";
@@ -74,6 +74,10 @@ final class StageSql {
 
     String copyRows() {
         return "COPY " + stage + " FROM STDIN";
+    }
+
+    String copyToTable() {
+        return "COPY " + table + " (" + each(all(), ", ", this::name) + ") FROM STDIN";
     }
 
     String copyKeys() {

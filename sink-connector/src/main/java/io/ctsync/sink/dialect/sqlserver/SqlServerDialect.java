@@ -5,6 +5,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.ColumnCatalog;
 import io.ctsync.common.tsql.Tsql;
 import io.ctsync.common.tsql.ValueReader;
+import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Fit;
 import io.ctsync.sink.apply.Misfit;
 import io.ctsync.sink.dialect.Collation;
@@ -148,6 +149,12 @@ public final class SqlServerDialect implements Dialect {
                 binding,
                 number,
                 binding.keyHasSpellings() && stamped ? ApplySql.ledger(stateSchema, binding) : null);
+    }
+
+    /** Values must be converted at the server, which takes a stage. */
+    @Override
+    public boolean append(Batch batch) {
+        return false;
     }
 
     @Override

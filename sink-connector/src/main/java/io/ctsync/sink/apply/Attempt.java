@@ -1,0 +1,46 @@
+package io.ctsync.sink.apply;
+
+import io.ctsync.sink.record.Event;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.MDC;
+
+/** One attempt at a batch, on a thread of its own. It has the writer and the assignment to itself until it is awaited. */
+public final class Attempt {
+    private final CompletableFuture<Optional<Exception>> outcome;
+
+    public Attempt(Writer writer, List<Event> batch) {
+        outcome = CompletableFuture.supplyAsync(() -> write(writer, batch), Attempt::inNewThread);
+    }
+
+    /** Gives the failure, if there was one. */
+    public Optional<Exception> await() {
+        return outcome.join();
+    }
+
+    private static Optional<Exception> write(Writer writer, List<Event> batch) {
+        try {
+            writer.write(batch);
+            return Optional.empty();
+        } catch (SQLException | RuntimeException e) {
+            return Optional.of(e);
+        }
+    }
+
+    /** A new thread inherits the plugin's class loader, and is given the connector's name for its log lines. */
+    private static void inNewThread(Runnable work) {
+        Map<String, String> logContext = Objects.requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        Thread thread = new Thread(
+                () -> {
+                    MDC.setContextMap(logContext);
+                    work.run();
+                },
+                "ctsync-writer");
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
