@@ -85,22 +85,13 @@ public final class ChangeTrackingSinkTask extends SinkTask {
     @Override
     public void put(Collection<SinkRecord> records) {
         List<Event> events = records.stream().map(requireNonNull(reader)::read).toList();
-        boolean gathers = gathering().wants(events);
-        if (!gathers) {
-            settle();
-        }
-        if (failure != null) {
-            throw failure;
-        }
-        if (gathers && (background != null || (writer != null && assignment().isKnown()))) {
-            gathering().add(events);
-            if (gathering().isFull()) {
-                writeInBackground();
-            }
-            // Only another call can meet the write's outcome, or write what is left.
-            context.timeout(GATHER_MS);
-            return;
-        }
+        if (gathering().isWorthKeeping(events) && gather(events)) {
+// Only another call can meet the outcome of a write, or write what is left.
+context.timeout(GATHER_MS);
+return;
+}
+settle();
+if (failure != null) { throw failure; }
         if (records.isEmpty() && writer != null && System.nanoTime() - lastWrite >= PROBE_NANOS) {
             writer.probe();
         }
@@ -114,16 +105,22 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         write(gathering().followedBy(events));
     }
 
-    /** It doesn't seek after a failure, since Connect wouldn't deliver anything again. */
-    private void writeInBackground() {
-        settle();
-        if (writer != null
-                && assignment().isKnown()
-                && failure == null
-                && !gathering().isEmpty()) {
-            background = new Attempt(writer, gathering().followedBy(List.of()));
-        }
-    }
+    /** Returns whether it keeps the poll, for which it may have to start writing the earlier ones. */
+private boolean gather(List<Event> poll) {
+if (background == null && !isSound()) { return false; }
+return gathering().offer(poll) || (writeInBackground() && gathering().offer(poll));
+}
+
+/** Returns whether it began. It doesn't seek after a failure, since Connect wouldn't deliver anything again. */
+private boolean writeInBackground() {
+settle();
+if (isSound() && !gathering().isEmpty()) {
+background = new Attempt(requireNonNull(writer), gathering().followedBy(List.of()));
+}
+return background != null;
+}
+
+private boolean isSound() { return writer != null && assignment().isKnown() && failure == null; }
 
     /** After a failure the records are still gathered, so the next put() meets the error, and deals with it. */
     private void settle() {

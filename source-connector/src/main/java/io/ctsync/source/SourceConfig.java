@@ -185,9 +185,7 @@ public final class SourceConfig extends AbstractConfig {
     private static ConfigDef withPaceAndEncoding(ConfigDef definition) {
         return definition
                 .define(
-                        CHUNK_SIZE,
-                        INT,
-                        10_000,
+                        CHUNK_SIZE, INT, 50_000,
                         Range.atLeast(1),
                         Importance.LOW,
                         "Rows that a task's copies read per transaction, up to 64 MB.")

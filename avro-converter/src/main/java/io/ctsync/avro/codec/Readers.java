@@ -74,7 +74,7 @@ public final class Readers {
                         : in -> in.decoder.readLong();
             case FLOAT -> in -> in.decoder.readFloat();
             case DOUBLE -> in -> in.decoder.readDouble();
-            case STRING -> Input::string;
+            case STRING -> new StringReader();
             case ENUM ->
                 in -> avro.getEnumSymbols()
                         .get(in.between(0, avro.getEnumSymbols().size() - 1));

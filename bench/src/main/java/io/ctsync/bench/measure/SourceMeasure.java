@@ -37,7 +37,7 @@ public final class SourceMeasure implements Measure {
         void read(Connection connection, TableSql sql, Content.Sum into) throws SQLException;
     }
 
-    private static final int CHUNK = 10_000;
+    private static final int CHUNK = (Integer) SourceConfig.definition().defaultValues().get(SourceConfig.CHUNK_SIZE);
 
     @Override
     public void run(Lab lab, Report report) throws Exception {
@@ -51,11 +51,8 @@ public final class SourceMeasure implements Measure {
 
         Recording recording = lab.recording(Layout.TABLE);
         Content changed = recording.changes().content();
-        long upto = (Long) requireNonNull(recording
-                .source()
-                .query("SELECT CHANGE_TRACKING_CURRENT_VERSION()")
-                .get(0)
-                .get(0));
+        long since = recording.copy().version();
+long upto = recording.changes().version();
         report.sqlServerSection("Source task, changes");
         compare(
                 lab,
@@ -66,7 +63,7 @@ public final class SourceMeasure implements Measure {
                         recording.source(),
                         changed,
                         (connection, sql, into) ->
-                                readChanges(connection, sql.changes(0, upto, List.of(), true), into)));
+                                readChanges(connection, sql.changes(since, upto, List.of(), true), into)));
     }
 
     static Trial copy(Lab lab, Layout layout, Content expected) {

@@ -82,7 +82,9 @@ public final class Lab implements AutoCloseable {
         Recording recording = recordings.get(layout);
         if (recording == null) {
             TestDatabase source = newSource(List.of(Orders.TABLE), rows);
-            SourceRun copy = SourceRun.first(sourceConfig(layout, source), rows, true);
+            // Once in a table's life, at its first version, the source looks whether it was truncated.
+source.execute("UPDATE " + Orders.TABLE + " SET paid = paid WHERE id = 1");
+SourceRun copy = SourceRun.first(sourceConfig(layout, source), rows, true);
             Orders.change(source, rows);
             recording = new Recording(source, copy, copy.next(rows, true), Content.of(source, List.of(Orders.TABLE)));
             recordings.put(layout, recording);

@@ -1,5 +1,6 @@
 package io.ctsync.bench.rig;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.ctsync.source.ChangeTrackingSourceConnector;
@@ -72,7 +73,12 @@ public final class SourceRun {
         return seconds;
     }
 
-    public Content content() {
+    /** The one that it ended at. */
+public long version() {
+return offsets.values().stream().mapToLong(offset -> (Long) requireNonNull(offset.get("version"))).max().orElseThrow();
+}
+
+public Content content() {
         return sum.content();
     }
 

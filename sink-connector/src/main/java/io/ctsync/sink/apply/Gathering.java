@@ -22,7 +22,7 @@ public final class Gathering {
     private int leaving;
 
     private long bytes;
-    private boolean full;
+    
 
     public Gathering(SinkConfig config) {
         // For a dead-letter queue each event keeps its record, whose size isn't known.
@@ -30,22 +30,18 @@ public final class Gathering {
         this.limitBytes = config.getLong(SinkConfig.BATCH_BYTES);
     }
 
-    /** Whether more is likely to follow this poll at once, and there is room to keep it. */
-    public boolean wants(List<Event> poll) {
-        return poll.size() >= FULL_POLL && poll.size() <= limit && !full && bytes + bytesOf(poll) <= limitBytes;
-    }
+    /** Whether more is likely to follow this poll at once. */
+public boolean isWorthKeeping(List<Event> poll) { return poll.size() >= FULL_POLL && limit > 0; }
 
-    public void add(List<Event> poll) {
-        long added = bytesOf(poll);
-        events.addAll(poll);
-        bytes += added;
-        full = events.size() - leaving + poll.size() > limit || bytes + added > limitBytes;
-    }
-
-    /** Whether another poll like the last wouldn't fit in the batch. */
-    public boolean isFull() {
-        return full;
-    }
+/** Returns whether there was room for it in the next batch. */
+public boolean offer(List<Event> poll) {
+long added = 0;
+for (Event event : poll) { added += event.bytes(); }
+if (events.size() - leaving + poll.size() > limit || bytes + added > limitBytes) { return false; }
+events.addAll(poll);
+bytes += added;
+return true;
+}
 
     /** All that it holds, which stays here until {@link #written}. It doesn't keep the poll, since Connect delivers that again after a failure. */
     public List<Event> followedBy(List<Event> poll) {
@@ -53,7 +49,7 @@ public final class Gathering {
         batch.addAll(poll);
         leaving = events.size();
         bytes = 0;
-        full = false;
+        
         return batch;
     }
 
@@ -72,11 +68,5 @@ public final class Gathering {
         leaving = 0;
     }
 
-    private static long bytesOf(List<Event> poll) {
-        long sum = 0;
-        for (Event event : poll) {
-            sum += event.bytes();
-        }
-        return sum;
-    }
+
 }
