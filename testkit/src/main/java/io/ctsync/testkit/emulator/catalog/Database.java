@@ -4,6 +4,7 @@ import io.ctsync.testkit.emulator.api.DataType;
 import io.ctsync.testkit.emulator.api.SqlError;
 import io.ctsync.testkit.emulator.sql.ObjectName;
 import io.ctsync.testkit.emulator.types.Collation;
+import io.ctsync.testkit.emulator.types.Types;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.util.HashSet;
@@ -32,6 +33,8 @@ public final class Database {
     private final Set<String> switches = new HashSet<>();
     private final Map<String, Integer> schemas;
     private final Map<Integer, Table> tables = new LinkedHashMap<>();
+    private final Map<Integer, String> schemaOwners = new TreeMap<>();
+    private final Map<Integer, Procedure> procedures = new TreeMap<>();
     private final Map<Integer, AliasType> aliasTypes = new TreeMap<>();
     private final ChangeTracking tracking = new ChangeTracking();
     private final Security security = new Security();
@@ -127,6 +130,28 @@ public final class Database {
         return tables;
     }
 
+    /** By schema id. The built-in schemas have no entry. */
+    public Map<Integer, String> schemaOwners() {
+        return schemaOwners;
+    }
+
+    /** The owner of a schema, and so of its objects. */
+    public String owner(int schemaId) {
+        return schemaOwners.getOrDefault(schemaId, "dbo");
+    }
+
+    /** Unlike the tables, these include uncommitted definitions. */
+    public Map<Integer, Procedure> procedures() {
+        return procedures;
+    }
+
+    public @Nullable Procedure findProcedure(int schemaId, String procedure) {
+        return procedures.values().stream()
+                .filter(found -> found.schemaId() == schemaId && collation.same(found.name(), procedure))
+                .findAny()
+                .orElse(null);
+    }
+
     public Map<Integer, AliasType> aliasTypes() {
         return aliasTypes;
     }
@@ -137,6 +162,13 @@ public final class Database {
                         && collation.same(alias.name, type.name()))
                 .findAny()
                 .orElse(null);
+    }
+
+    public int userTypeId(ObjectName declared, DataType type) {
+        AliasType alias = findAlias(declared);
+        return alias != null
+                ? alias.id()
+                : declared.name().equalsIgnoreCase("sysname") ? SYSNAME_TYPE : Types.userTypeId(type.kind());
     }
 
     public ChangeTracking tracking() {

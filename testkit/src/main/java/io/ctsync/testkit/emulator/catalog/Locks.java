@@ -13,6 +13,11 @@ public final class Locks {
         public static final Space TABLES = new Space(Resource.TABLE, 0, 0);
         /** Keyed by database id. Its schemas aren't versioned, so others wait while they are being changed. */
         public static final Space SCHEMAS = new Space(Resource.NAME, 0, 0);
+
+        /** Keyed by the folded names of a schema's objects. */
+        public static Space names(Database database, int schemaId) {
+            return new Space(Resource.NAME, database.id(), schemaId);
+        }
     }
 
     public enum Resource {

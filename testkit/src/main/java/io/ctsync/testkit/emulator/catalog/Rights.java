@@ -10,14 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What one login may do in one database, as of now. */
 public final class Rights {
+    private static final Set<String> CHAINED = Set.of("SELECT", "INSERT", "UPDATE", "DELETE", "EXECUTE");
+
     private final Database database;
+    private final @Nullable Procedure running;
     private final boolean administrator;
     private final @Nullable String user;
     private final Set<String> roles = new HashSet<>(Set.of("public"));
     private final List<Security.Permission> granted = new ArrayList<>();
     private final List<Security.Permission> denied = new ArrayList<>();
 
-    public Rights(String login, Database database) {
+    /** The procedure is the one whose own statement is running, if any. */
+    public Rights(String login, Database database, @Nullable Procedure running) {
+        this.running = running;
         this.database = database;
         Security security = database.security();
         administrator = login.equalsIgnoreCase(Server.ADMINISTRATOR);
@@ -85,19 +90,45 @@ public final class Rights {
         }
         return !covers(denied, "VIEW DEFINITION", on)
                 && granted.stream()
-                        .filter(permission -> !permission.name().matches("CONNECT|CREATE .*|VIEW .* STATE"))
+                        .filter(permission -> !permission.name().matches("CONNECT|EXECUTE|CREATE .*|VIEW .* STATE"))
                         .anyMatch(permission -> has(permission.name(), on)
-                                || (permission.on().tableId() == table.id()
+                                || (permission.on().objectId() == table.id()
                                         && has(permission.name(), permission.on())));
+    }
+
+    public boolean sees(Procedure procedure) {
+        return administrator
+                || (!covers(denied, "VIEW DEFINITION", procedure.securable())
+                        && Procedure.PERMISSIONS.stream().anyMatch(name -> has(name, procedure.securable())));
     }
 
     public boolean seesDefinition(Table table) {
         return has("VIEW DEFINITION", table) || has("ALTER", table);
     }
 
+    /** Ownership chaining: nothing is checked, not even a DENY, where a procedure uses its own owner's objects. */
+    private boolean isChained(String permission, int schemaId) {
+        return running != null
+                && running.database() == database
+                && CHAINED.contains(permission)
+                && database.owner(schemaId).equalsIgnoreCase(database.owner(running.schemaId()));
+    }
+
+    public void requireExecute(Procedure procedure) {
+        if (!isChained("EXECUTE", procedure.schemaId()) && !has("EXECUTE", procedure.securable())) {
+            throw new SqlError(
+                    229,
+                    14,
+                    "The EXECUTE permission was denied on " + describe(procedure.name(), procedure.schemaId()));
+        }
+    }
+
     public void require(String permission, Table table) {
-        if (!has(permission, table)) {
-            throw new SqlError(229, 14, "The " + permission + " permission was denied on " + describe(table));
+        if (!isChained(permission, table.schemaId()) && !has(permission, table)) {
+            throw new SqlError(
+                    229,
+                    14,
+                    "The " + permission + " permission was denied on " + describe(table.name(), table.schemaId()));
         }
     }
 
@@ -109,13 +140,13 @@ public final class Rights {
     }
 
     public void require(String permission, Table table, Column column) {
-        if (!has(permission, table, column)) {
+        if (!isChained(permission, table.schemaId()) && !has(permission, table, column)) {
             requireSomeColumn(permission, table);
             throw new SqlError(
                     230,
                     14,
                     "The " + permission + " permission was denied on the column '" + column.name() + "' of "
-                            + describe(table));
+                            + describe(table.name(), table.schemaId()));
         }
     }
 
@@ -125,8 +156,8 @@ public final class Rights {
         }
     }
 
-    private String describe(Table table) {
-        return "the object '" + table.name() + "', database '" + database.name() + "', schema '" + table.schema()
-                + "'.";
+    private String describe(String object, int schemaId) {
+        return "the object '" + object + "', database '" + database.name() + "', schema '"
+                + database.schemaName(schemaId) + "'.";
     }
 }

@@ -14,8 +14,8 @@ public final class Security {
             "db_datawriter", Set.of("INSERT", "UPDATE", "DELETE"),
             "db_ddladmin", Set.of("ALTER", "REFERENCES", "CREATE TABLE", "CREATE SCHEMA"));
 
-    /** The database itself, a schema, a table or a column; 0 stands for the parts that don't apply. */
-    public record Securable(int schemaId, int tableId, int columnId) {
+    /** The database itself, a schema, an object or a column; 0 stands for the parts that don't apply. */
+    public record Securable(int schemaId, int objectId, int columnId) {
         public static final Securable DATABASE = new Securable(0, 0, 0);
 
         public static Securable schema(int schemaId) {
@@ -32,7 +32,7 @@ public final class Security {
 
         boolean contains(Securable inner) {
             return (schemaId == 0 || schemaId == inner.schemaId)
-                    && (tableId == 0 || tableId == inner.tableId)
+                    && (objectId == 0 || objectId == inner.objectId)
                     && (columnId == 0 || columnId == inner.columnId);
         }
     }

@@ -37,7 +37,7 @@ public final class Engine implements Backend, AutoCloseable {
                 throw new SqlError(18456, 14, "Login failed for user '" + user + "'.");
             }
             Database entered = database.isEmpty() ? server.master() : server.findDatabase(database);
-            if (entered == null || new Rights(user, entered).user() == null || isTaken(entered)) {
+            if (entered == null || new Rights(user, entered, null).user() == null || isTaken(entered)) {
                 throw new SqlError(
                         4060,
                         11,

@@ -46,6 +46,7 @@ final class EngineSession implements Session {
     @Override
     public void batch(String sql, Output output) {
         context.frame().variables().clear();
+        context.frame().cursors().clear();
         request(output, interpreter -> interpreter.batch(sql));
     }
 
@@ -58,10 +59,8 @@ final class EngineSession implements Session {
     public int call(String procedure, List<Parameter> parameters, Output output) {
         AtomicInteger code = new AtomicInteger(1);
         List<String> parts = ObjectName.split(procedure);
-        request(
-                output,
-                interpreter -> code.set(interpreter.call(
-                        parts.isEmpty() ? procedure : ObjectName.of(parts).name(), parameters)));
+        Call call = Call.of(context, ObjectName.of(parts.isEmpty() ? List.of(procedure) : parts), parameters);
+        request(output, interpreter -> interpreter.call(call).ifPresent(code::set));
         return code.get();
     }
 

@@ -6,11 +6,9 @@ import io.ctsync.testkit.emulator.api.Parameter;
 import io.ctsync.testkit.emulator.api.SqlError;
 import io.ctsync.testkit.emulator.catalog.Database;
 import io.ctsync.testkit.emulator.catalog.Interruption;
-import io.ctsync.testkit.emulator.query.Binder;
 import io.ctsync.testkit.emulator.query.ChangeTables;
 import io.ctsync.testkit.emulator.query.Context;
 import io.ctsync.testkit.emulator.query.Frame;
-import io.ctsync.testkit.emulator.query.Scalar;
 import io.ctsync.testkit.emulator.sql.Admin;
 import io.ctsync.testkit.emulator.sql.Ddl;
 import io.ctsync.testkit.emulator.sql.Expr;
@@ -25,6 +23,8 @@ import io.ctsync.testkit.emulator.statement.TableStatements;
 import io.ctsync.testkit.emulator.types.Types;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -87,21 +87,24 @@ final class Interpreter {
         run(batch.body());
     }
 
-    /** Runs SQL as sp_executesql does: options, the database and #temp tables revert at the end. */
+    /** Runs SQL as sp_executesql does. */
     void scoped(String sql, String declarations, List<Parameter> parameters) {
-        Frame caller = context.frame();
-        Frame frame = new Frame(caller);
-        Database database = context.database();
-        int depth = context.transaction().depth();
-        context.setFrame(frame);
-        try {
+        within(new Frame(context.frame(), null), () -> {
             context.server().runExclusively(() -> bind(Parser.declarations(declarations), parameters));
             batch(sql);
-            if (context.transaction().depth() != depth && !frame.isOn("IMPLICIT_TRANSACTIONS")) {
-                throw new SqlError(
-                        266,
-                        "Transaction count after EXECUTE indicates a mismatching number of BEGIN and COMMIT statements.");
-            }
+        });
+    }
+
+    /** Options, the database and #temp tables revert at the end. False if an error ended the scope. */
+    private boolean within(Frame frame, Runnable body) {
+        Frame caller = context.frame();
+        Database database = context.database();
+        int depth = context.transaction().depth();
+        boolean finished = false;
+        context.setFrame(frame);
+        try {
+            body.run();
+            finished = true;
         } catch (SqlError e) {
             report(e, Abort.STATEMENT);
         } catch (Unwind unwind) {
@@ -116,6 +119,14 @@ final class Interpreter {
                 output.databaseChanged(database.name(), database.collation().name());
             }
         }
+        if (context.transaction().depth() != depth && !frame.isOn("IMPLICIT_TRANSACTIONS")) {
+            report(
+                    new SqlError(
+                            266,
+                            "Transaction count after EXECUTE indicates a mismatching number of BEGIN and COMMIT statements."),
+                    Abort.STATEMENT);
+        }
+        return finished;
     }
 
     private void bind(List<Statement.Declare> declarations, List<Parameter> parameters) {
@@ -140,7 +151,17 @@ final class Interpreter {
         }
     }
 
-    int call(String procedure, List<Parameter> arguments) {
+    /** Gives the return status, of which there is none if an error ended the procedure. */
+    OptionalInt call(Call call) {
+        Frame frame = runner.atomically(() -> Optional.ofNullable(call.enter())).orElse(null);
+        if (frame == null) {
+            return OptionalInt.of(callSystem(call.name().name(), runner.atomically(call::values)));
+        }
+        Statement body = Objects.requireNonNull(frame.procedure()).body();
+        return within(frame, () -> run(body)) ? OptionalInt.of(frame.status()) : OptionalInt.empty();
+    }
+
+    private int callSystem(String procedure, List<Parameter> arguments) {
         if (procedure.equalsIgnoreCase("sp_executesql")) {
             if (arguments.isEmpty() || !arguments.stream().limit(2).allMatch(text -> Types.isUnicode(text.type()))) {
                 throw new SqlError(214, "Procedure expects parameter '@statement' of type 'ntext/nchar/nvarchar'.");
@@ -230,6 +251,16 @@ final class Interpreter {
             }
         } else if (control instanceof Statement.Jump jump) {
             return Flow.valueOf(jump.name());
+        } else if (control instanceof Statement.Return exit) {
+            step(() -> {
+                context.frame()
+                        .setStatus(
+                                context.evaluate(exit.status(), Types.INT) instanceof Long status
+                                        ? status.intValue()
+                                        : 0);
+                return Result.NONE;
+            });
+            return Flow.RETURN;
         } else if (control instanceof Statement.Try attempt) {
             return attempt(attempt);
         } else if (control instanceof Statement.Throw thrown) {
@@ -239,27 +270,22 @@ final class Interpreter {
         } else if (control instanceof Statement.ExecuteText text) {
             scoped(runner.atomically(() -> text(text.sql())), "", List.of());
         } else if (control instanceof Statement.Execute execute) {
-            List<Parameter> arguments = runner.atomically(
-                    () -> execute.arguments().stream().map(this::parameter).toList());
-            long code = call(execute.procedure(), arguments);
-            if (execute.statusVariable() != null) {
-                context.frame().assign(execute.statusVariable(), code, Types.INT);
+            OptionalInt status = call(runner.atomically(() -> Call.of(context, execute)));
+            if (execute.statusVariable() != null && status.isPresent()) {
+                context.frame().assign(execute.statusVariable(), (long) status.getAsInt(), Types.INT);
             }
         }
         return Flow.NEXT;
     }
 
     private boolean holds(Expr condition) {
-        return runner.atomically(() -> context.holds(condition));
+        boolean holds = runner.atomically(() -> context.holds(condition));
+        context.recordOutcome(0, 0);
+        return holds;
     }
 
     private String text(Expr expression) {
         return Objects.toString(context.evaluate(expression, Types.nvarchar(DataType.MAX, context.collation())), "");
-    }
-
-    private Parameter parameter(Statement.Argument argument) {
-        Scalar value = new Binder(context, null).value(argument.value());
-        return new Parameter(argument.name(), value.type(), context.evaluate(value));
     }
 
     private Flow attempt(Statement.Try statement) {

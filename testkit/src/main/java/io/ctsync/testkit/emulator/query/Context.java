@@ -5,6 +5,7 @@ import io.ctsync.testkit.emulator.api.SqlError;
 import io.ctsync.testkit.emulator.catalog.Client;
 import io.ctsync.testkit.emulator.catalog.Database;
 import io.ctsync.testkit.emulator.catalog.Locks;
+import io.ctsync.testkit.emulator.catalog.Procedure;
 import io.ctsync.testkit.emulator.catalog.Rights;
 import io.ctsync.testkit.emulator.catalog.Security;
 import io.ctsync.testkit.emulator.catalog.Server;
@@ -16,18 +17,21 @@ import io.ctsync.testkit.emulator.sql.TypeName;
 import io.ctsync.testkit.emulator.store.StoreSession;
 import io.ctsync.testkit.emulator.types.Collation;
 import io.ctsync.testkit.emulator.types.Types;
+import java.math.BigDecimal;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The session that a statement runs in: its names, its rights and its way to the tables. */
 public final class Context {
     private final Server server;
     private final Client client;
-    private Frame frame = new Frame(null);
+    private Frame frame = new Frame(null, null);
     private long rowCount;
     private int lastErrorNumber;
+    private int fetchStatus;
     private int aliasCount;
+    private @Nullable BigDecimal lastIdentity;
     private @Nullable SqlError handledError;
 
     public Context(Server server, Client client) {
@@ -80,6 +84,25 @@ public final class Context {
         lastErrorNumber = errorNumber;
     }
 
+    /** The last FETCH's, in whichever scope it ran. */
+    int fetchStatus() {
+        return fetchStatus;
+    }
+
+    void setFetchStatus(int value) {
+        fetchStatus = value;
+    }
+
+    /** The last INSERT's, in whichever scope it ran. */
+    @Nullable
+    BigDecimal lastIdentity() {
+        return lastIdentity;
+    }
+
+    public void setLastIdentity(@Nullable BigDecimal value) {
+        lastIdentity = value;
+    }
+
     /** Set inside a CATCH block. */
     public @Nullable SqlError handledError() {
         return handledError;
@@ -94,7 +117,7 @@ public final class Context {
     }
 
     public Rights rights(Database database) {
-        return new Rights(client.login(), database);
+        return new Rights(client.login(), database, frame.procedure());
     }
 
     public Rights rights(Table table) {
@@ -112,20 +135,45 @@ public final class Context {
         return name.database().isEmpty() ? database() : server.findDatabase(name.database());
     }
 
-    public @Nullable Table findTable(ObjectName name) {
+    /** Inside a procedure, a name without a schema is looked for in the procedure's own before dbo. */
+    private <T> @Nullable T find(ObjectName name, BiFunction<Database, Integer, @Nullable T> inSchema) {
         Database database = findDatabase(name);
-        if (database == null) {
+        Integer schemaId = database == null ? null : database.findSchema(name.isTemporary() ? "" : name.schema());
+        if (database == null || schemaId == null) {
             return null;
         }
-        Integer schemaId = database.findSchema(name.schema());
+        Procedure running = frame.procedure();
+        T near = running != null
+                        && running.database() == database
+                        && name.schema().isEmpty()
+                ? inSchema.apply(database, running.schemaId())
+                : null;
+        return near != null ? near : inSchema.apply(database, schemaId);
+    }
+
+    /** Waits for another session's uncommitted DDL on that name. */
+    public @Nullable Procedure findProcedure(ObjectName name) {
+        return find(name, (database, schemaId) -> {
+            transaction()
+                    .locks()
+                    .pass(
+                            Locks.Space.names(database, schemaId),
+                            database.collation().fold(name.name()));
+            return database.findProcedure(schemaId, name.name());
+        });
+    }
+
+    public @Nullable Table findTable(ObjectName name) {
+        return find(name, (database, schemaId) -> findTable(database, schemaId, name));
+    }
+
+    private @Nullable Table findTable(Database database, int schemaId, ObjectName name) {
         List<Table> candidates = transaction().tables(database).stream()
                 .filter(table -> database.collation().same(table.name(), name.name()))
                 .toList();
         for (Frame scope = frame; scope != null; scope = scope.caller()) {
             for (Table table : candidates) {
-                if (table.isTemporary()
-                        ? table.temporaryScope() == scope
-                        : Objects.equals(schemaId, table.schemaId())) {
+                if (table.isTemporary() ? table.temporaryScope() == scope : table.schemaId() == schemaId) {
                     return table;
                 }
             }

@@ -2,6 +2,7 @@ package io.ctsync.testkit.emulator.query;
 
 import io.ctsync.testkit.emulator.api.DataType;
 import io.ctsync.testkit.emulator.api.SqlError;
+import io.ctsync.testkit.emulator.catalog.Procedure;
 import io.ctsync.testkit.emulator.types.Conversions;
 import io.ctsync.testkit.emulator.types.TypeRules;
 import java.math.BigDecimal;
@@ -17,13 +18,17 @@ public final class Frame {
     public record Variable(DataType type, @Nullable Object value) {}
 
     private final @Nullable Frame caller;
+    private final @Nullable Procedure procedure;
+    private final Map<String, Cursor> cursors = new HashMap<>();
     private final Map<String, Variable> variables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Set<String> switches = new HashSet<>();
     private final Map<String, Long> numbers = new HashMap<>();
     private @Nullable BigDecimal scopeIdentity;
+    private int status;
 
-    public Frame(@Nullable Frame caller) {
+    public Frame(@Nullable Frame caller, @Nullable Procedure procedure) {
         this.caller = caller;
+        this.procedure = procedure;
         if (caller != null) {
             switches.addAll(caller.switches);
             numbers.putAll(caller.numbers);
@@ -32,6 +37,29 @@ public final class Frame {
 
     public @Nullable Frame caller() {
         return caller;
+    }
+
+    /** Null in a batch, even one that a procedure runs as dynamic SQL. */
+    public @Nullable Procedure procedure() {
+        return procedure;
+    }
+
+    public int nesting() {
+        return caller == null ? 0 : caller.nesting() + 1;
+    }
+
+    /** What RETURN gave. */
+    public int status() {
+        return status;
+    }
+
+    public void setStatus(int value) {
+        status = value;
+    }
+
+    /** By folded name. */
+    public Map<String, Cursor> cursors() {
+        return cursors;
     }
 
     public Map<String, Variable> variables() {

@@ -3,6 +3,7 @@ package io.ctsync.testkit.emulator.query;
 import io.ctsync.testkit.emulator.api.DataType;
 import io.ctsync.testkit.emulator.catalog.Column;
 import io.ctsync.testkit.emulator.catalog.Database;
+import io.ctsync.testkit.emulator.catalog.Procedure;
 import io.ctsync.testkit.emulator.catalog.Rights;
 import io.ctsync.testkit.emulator.catalog.Security;
 import io.ctsync.testkit.emulator.catalog.Table;
@@ -31,9 +32,20 @@ final class MetadataFunctions {
                         v -> objectId(context, (String) v[0], (String) v[1]),
                         call.text(0),
                         call.or(1, sysname, ""));
-            case "OBJECT_NAME" -> call.gives(sysname, v -> objectName(context, (Long) v[0]), call.integer(0));
+            case "OBJECT_NAME" ->
+                call.gives(
+                        sysname,
+                        v -> object(context, (Long) v[0])
+                                .map(SchemaViews.Entry::name)
+                                .orElse(null),
+                        call.integer(0));
             case "OBJECT_SCHEMA_NAME" ->
-                call.gives(sysname, v -> table(context, v[0]).map(Table::schema).orElse(null), call.integer(0));
+                call.gives(
+                        sysname,
+                        v -> object(context, (Long) v[0])
+                                .map(object -> database.schemaName(object.schemaId()))
+                                .orElse(null),
+                        call.integer(0));
             case "COL_NAME" ->
                 call.gives(
                         sysname,
@@ -161,21 +173,28 @@ final class MetadataFunctions {
         }
         return SchemaViews.objects(context, database).stream()
                 .filter(object -> database.collation().same(object.name(), name.name())
-                        && Objects.equals(object.table().schemaId(), database.findSchema(name.schema()))
+                        && Objects.equals(object.schemaId(), database.findSchema(name.schema()))
                         && (type.isEmpty() || Collation.SERVER.same(type, object.type())))
                 .map(object -> (long) object.id())
                 .findAny()
                 .orElse(null);
     }
 
-    private static @Nullable String objectName(Context context, Long id) {
+    private static Optional<SchemaViews.Entry> object(Context context, long id) {
         return table(context, id)
-                .map(Table::name)
+                .map(table -> new SchemaViews.Entry(table, null))
                 .or(() -> SchemaViews.objects(context, context.database()).stream()
                         .filter(object -> object.id() == id)
-                        .map(SchemaViews.Entry::name)
-                        .findAny())
-                .orElse(null);
+                        .findAny());
+    }
+
+    private static boolean hasOnProcedure(Context context, String text, String permission) {
+        Database database = context.database();
+        return Procedure.PERMISSIONS.contains(permission)
+                && Optional.ofNullable(objectId(context, text, "P"))
+                        .map(id -> database.procedures().get(id.intValue()))
+                        .filter(procedure -> context.rights(database).has(permission, procedure.securable()))
+                        .isPresent();
     }
 
     private static boolean hasPermission(
@@ -198,17 +217,19 @@ final class MetadataFunctions {
                         .filter(id -> context.rights(database).has(permission, Security.Securable.schema(id)))
                         .isPresent();
             case "OBJECT" ->
-                table(context, Objects.requireNonNullElse(securable, ""))
-                        .filter(table -> {
-                            Rights rights = context.rights(table);
-                            return column == null
-                                    ? rights.has(permission, table)
-                                    : parse(column)
-                                            .map(part -> table.findColumn(part.name()))
-                                            .filter(found -> rights.has(permission, table, found))
-                                            .isPresent();
-                        })
-                        .isPresent();
+                hasOnProcedure(context, Objects.requireNonNullElse(securable, ""), permission)
+                        || table(context, Objects.requireNonNullElse(securable, ""))
+                                .filter(table -> !permission.equals("EXECUTE"))
+                                .filter(table -> {
+                                    Rights rights = context.rights(table);
+                                    return column == null
+                                            ? rights.has(permission, table)
+                                            : parse(column)
+                                                    .map(part -> table.findColumn(part.name()))
+                                                    .filter(found -> rights.has(permission, table, found))
+                                                    .isPresent();
+                                })
+                                .isPresent();
             default -> throw Unsupported.feature("the securable class " + kind);
         };
     }

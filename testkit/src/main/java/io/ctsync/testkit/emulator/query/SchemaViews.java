@@ -5,9 +5,11 @@ import io.ctsync.testkit.emulator.api.DataType.Kind;
 import io.ctsync.testkit.emulator.catalog.Constraint;
 import io.ctsync.testkit.emulator.catalog.Database;
 import io.ctsync.testkit.emulator.catalog.Locks;
+import io.ctsync.testkit.emulator.catalog.Procedure;
 import io.ctsync.testkit.emulator.catalog.Table;
 import io.ctsync.testkit.emulator.types.Family;
 import io.ctsync.testkit.emulator.types.Types;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,17 +19,38 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog views about schemas, types and objects. */
 final class SchemaViews {
-    /** A row of sys.objects: a table, or one of its constraints. */
-    record Entry(Table table, @Nullable Constraint constraint) {
-        int id() {
-            return constraint == null ? table.id() : constraint.objectId();
+    /** A row of sys.objects: a table, one of its constraints, or a procedure. */
+    record Entry(
+            int id,
+            String name,
+            String type,
+            int schemaId,
+            int parentId,
+            LocalDateTime created,
+            LocalDateTime modified) {
+        Entry(Table table, @Nullable Constraint constraint) {
+            this(
+                    constraint == null ? table.id() : constraint.objectId(),
+                    constraint == null ? table.name() : constraint.name(),
+                    typeOf(constraint),
+                    table.schemaId(),
+                    constraint == null ? 0 : table.id(),
+                    table.created(),
+                    table.modified());
         }
 
-        String name() {
-            return constraint == null ? table.name() : constraint.name();
+        Entry(Procedure procedure) {
+            this(
+                    procedure.id(),
+                    procedure.name(),
+                    "P ",
+                    procedure.schemaId(),
+                    0,
+                    procedure.created(),
+                    procedure.modified());
         }
 
-        String type() {
+        private static String typeOf(@Nullable Constraint constraint) {
             if (constraint instanceof Constraint.Index index) {
                 return index.isPrimaryKey() ? "PK" : "UQ";
             }
@@ -50,7 +73,14 @@ final class SchemaViews {
                     .filter(part -> part.objectId() != 0)
                     .forEach(part -> entries.add(new Entry(table, part)));
         }
+        visibleProcedures(context, database).forEach(procedure -> entries.add(new Entry(procedure)));
         return entries;
+    }
+
+    static List<Procedure> visibleProcedures(Context context, Database database) {
+        return database.procedures().values().stream()
+                .filter(context.rights(database)::sees)
+                .toList();
     }
 
     /** The built-in types at their largest, sysname and the database's alias types. */
@@ -90,22 +120,26 @@ final class SchemaViews {
     }
 
     static <T> View<T> withType(View<T> view, Function<T, DataType> type) {
+        return withSize(view, type)
+                .name("collation_name", thing -> type.apply(thing).collation());
+    }
+
+    private static <T> View<T> withSize(View<T> view, Function<T, DataType> type) {
         return view.tiny("system_type_id", type.andThen(Types::systemTypeId))
                 .column("max_length", Types.SMALLINT, type.andThen(Types::maxLength))
                 .tiny("precision", type.andThen(Types::precision))
-                .tiny("scale", type.andThen(Types::scale))
-                .name("collation_name", thing -> type.apply(thing).collation());
+                .tiny("scale", type.andThen(Types::scale));
     }
 
     static <T> View<T> asObjects(List<T> things, Database database, Function<T, Entry> entry) {
         return new View<>(things, database.collation())
                 .name("name", entry.andThen(Entry::name))
                 .integer("object_id", entry.andThen(Entry::id))
-                .integer("schema_id", entry.andThen(object -> object.table.schemaId()))
-                .integer("parent_object_id", entry.andThen(object -> object.constraint == null ? 0 : object.table.id()))
+                .integer("schema_id", entry.andThen(Entry::schemaId))
+                .integer("parent_object_id", entry.andThen(Entry::parentId))
                 .code("type", Kind.CHAR, 2, entry.andThen(Entry::type))
-                .time("create_date", entry.andThen(object -> object.table.created()))
-                .time("modify_date", entry.andThen(object -> object.table.modified()))
+                .time("create_date", entry.andThen(Entry::created))
+                .time("modify_date", entry.andThen(Entry::modified))
                 .flag("is_ms_shipped", thing -> false);
     }
 
@@ -117,6 +151,27 @@ final class SchemaViews {
         return asObjects(context.visibleTables(database), database, table -> new Entry(table, null))
                 .tiny("temporal_type", table -> table.isSystemVersioned() ? 2 : 0)
                 .flag("is_memory_optimized", table -> false);
+    }
+
+    static View<?> procedures(Context context, Database database) {
+        return asObjects(visibleProcedures(context, database), database, Entry::new);
+    }
+
+    static View<?> parameters(Context context, Database database) {
+        record Row(int objectId, int position, Procedure.Parameter parameter) {}
+        List<Row> rows = new ArrayList<>();
+        for (Procedure procedure : visibleProcedures(context, database)) {
+            for (int i = 0; i < procedure.parameters().size(); i++) {
+                rows.add(new Row(procedure.id(), i + 1, procedure.parameters().get(i)));
+            }
+        }
+        View<Row> view = new View<>(rows, database.collation())
+                .integer("object_id", Row::objectId)
+                .name("name", row -> row.parameter.name())
+                .integer("parameter_id", Row::position)
+                .integer("user_type_id", row -> row.parameter.userTypeId())
+                .flag("is_output", row -> row.parameter.output());
+        return withSize(view, row -> row.parameter.type());
     }
 
     static View<?> standardTables(Context context, Database database) {

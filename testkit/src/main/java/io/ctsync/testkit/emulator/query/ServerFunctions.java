@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** The functions on the server, its databases and the session. */
 final class ServerFunctions {
     private static final String VERSION = "17.0.1000.7";
+    /** The bits of @@OPTIONS for the ANSI settings that the driver logs in with. */
+    private static final int LOGIN_OPTIONS = 5432;
 
     private ServerFunctions() {}
 
@@ -33,7 +35,10 @@ final class ServerFunctions {
             case "@@LOCK_TIMEOUT" -> call.constant(Types.INT, context.frame().number("LOCK_TIMEOUT", -1));
             case "@@SERVERNAME" -> call.constant(sysname, "emulator");
             case "@@VERSION" -> call.constant(sysname, "Emulator of Microsoft SQL Server 2025 - " + VERSION);
-            case "SCOPE_IDENTITY", "@@IDENTITY" ->
+            case "@@OPTIONS" -> call.constant(Types.INT, options(context.frame()));
+            case "@@FETCH_STATUS" -> call.constant(Types.INT, context.fetchStatus());
+            case "@@IDENTITY" -> call.constant(Types.decimal(38, 0), context.lastIdentity());
+            case "SCOPE_IDENTITY" ->
                 call.constant(Types.decimal(38, 0), context.frame().scopeIdentity());
             case "ERROR_NUMBER" -> call.constant(Types.INT, handled == null ? null : handled.number());
             case "ERROR_MESSAGE" ->
@@ -81,6 +86,13 @@ final class ServerFunctions {
             }
             default -> null;
         };
+    }
+
+    private static int options(Frame frame) {
+        return LOGIN_OPTIONS
+                | (frame.isOn("IMPLICIT_TRANSACTIONS") ? 2 : 0)
+                | (frame.isOn("NOCOUNT") ? 512 : 0)
+                | (frame.isOn("XACT_ABORT") ? 16_384 : 0);
     }
 
     private static String databaseProperty(Database database, String property) {

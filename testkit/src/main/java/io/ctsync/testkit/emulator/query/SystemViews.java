@@ -30,6 +30,8 @@ final class SystemViews {
             Map.entry("sys.types", (context, database) -> SchemaViews.typesView(database)),
             Map.entry("sys.objects", SchemaViews::objectsView),
             Map.entry("sys.tables", SchemaViews::tables),
+            Map.entry("sys.procedures", SchemaViews::procedures),
+            Map.entry("sys.parameters", SchemaViews::parameters),
             Map.entry("sys.columns", ColumnViews::columns),
             Map.entry("sys.identity_columns", ColumnViews::identityColumns),
             Map.entry("sys.computed_columns", ColumnViews::computedColumns),

@@ -4,7 +4,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A statement about databases, schemas, types or principals, as parsed. */
+/** A statement about databases, schemas, types, procedures or principals, as parsed. */
 public sealed interface Admin extends Statement {
     record CreateDatabase(String name, @Nullable String collation) implements Admin {}
 
@@ -30,6 +30,15 @@ public sealed interface Admin extends Statement {
     record DropSchema(String name, boolean ifExists) implements Admin {}
 
     record CreateType(ObjectName name, TypeName base, boolean nullable) implements Admin {}
+
+    /** CREATE OR ALTER may do either. */
+    record DefineProcedure(
+            ObjectName name, boolean mayCreate, boolean mayAlter, List<Parameter> parameters, Statement.Block body)
+            implements Admin {}
+
+    record Parameter(String name, TypeName type, @Nullable Expr fallback, boolean output) {}
+
+    record DropProcedure(ObjectName name, boolean ifExists) implements Admin {}
 
     record CreateLogin(String name, String password) implements Admin {}
 

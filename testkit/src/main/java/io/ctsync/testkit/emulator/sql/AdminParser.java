@@ -11,6 +11,7 @@ final class AdminParser {
             "INSERT",
             "UPDATE",
             "DELETE",
+            "EXECUTE",
             "REFERENCES",
             "ALTER",
             "CONTROL",
@@ -20,6 +21,7 @@ final class AdminParser {
             "VIEW DATABASE STATE",
             "VIEW SERVER STATE",
             "CREATE TABLE",
+            "CREATE PROCEDURE",
             "CREATE SCHEMA");
 
     private final Tokens tokens;

@@ -12,6 +12,7 @@ public final class Parser {
     private final Tokens tokens;
     private final QueryParser queries;
     private final ExprParser expressions;
+    private final ProcedureParser procedures;
 
     /** The tables are those named in CHANGETABLE, which are checked before any statement runs. */
     public record Batch(Statement.Block body, List<ObjectName> changeTables) {}
@@ -20,6 +21,7 @@ public final class Parser {
         tokens = new Tokens(sql);
         queries = new QueryParser(tokens);
         expressions = queries.expressions();
+        procedures = new ProcedureParser(tokens, queries);
     }
 
     public static Batch batch(String sql) {
@@ -28,7 +30,7 @@ public final class Parser {
         List<Statement> statements = new ArrayList<>();
         // A batch's first statement may call a procedure without EXEC.
         if (tokens.atName() && !tokens.at("THROW")) {
-            statements.add(parser.procedureCall());
+            statements.add(parser.procedures.call());
         }
         statements.addAll(
                 parser.statementsUntil(() -> tokens.at(Token.Type.END)).statements());
@@ -64,6 +66,14 @@ public final class Parser {
         return new Statement.Block(statements);
     }
 
+    private Statement.Block procedureBody() {
+        Statement.Block body = statementsUntil(() -> tokens.at(Token.Type.END));
+        if (body.statements().isEmpty()) {
+            throw tokens.unexpected();
+        }
+        return body;
+    }
+
     private Statement statement() {
         if (tokens.at("(")) {
             return data();
@@ -72,7 +82,8 @@ public final class Parser {
         return switch (first.type() == Token.Type.WORD ? first.upper() : "") {
             case "SELECT", "INSERT", "UPDATE", "DELETE", "WITH" -> data();
             case "CREATE", "ALTER", "DROP", "TRUNCATE", "GRANT", "DENY", "REVOKE" -> {
-                Statement ddl = new DdlParser(tokens, expressions).statement();
+                Statement procedure = procedures.definition(this::procedureBody);
+                Statement ddl = procedure != null ? procedure : new DdlParser(tokens, expressions).statement();
                 yield ddl != null ? ddl : new AdminParser(tokens).statement();
             }
             default -> command();
@@ -91,6 +102,10 @@ public final class Parser {
                 "EXEC",
                 "EXECUTE",
                 "DECLARE",
+                "OPEN",
+                "FETCH",
+                "CLOSE",
+                "DEALLOCATE",
                 "SET",
                 "USE",
                 "COMMIT",
@@ -107,13 +122,18 @@ public final class Parser {
                         tokens.accept(";", "ELSE") || tokens.accept("ELSE") ? statement() : NOTHING);
             case "WHILE" -> new Statement.While(expressions.condition(), statement());
             case "BEGIN" -> begin();
-            case "BREAK", "CONTINUE", "RETURN" -> Statement.Jump.valueOf(keyword);
-            case "THROW" -> new Statement.Throw(atArgument() ? tokens.list(expressions::value) : List.of());
+            case "BREAK", "CONTINUE" -> Statement.Jump.valueOf(keyword);
+            case "RETURN" -> procedures.returned();
+            case "THROW" -> procedures.thrown();
             case "EXEC", "EXECUTE" ->
-                tokens.at("(") ? new Statement.ExecuteText(tokens.enclosed(expressions::value)) : procedureCall();
-            case "DECLARE" -> new Statement.Block(tokens.list(this::declaration));
+                tokens.at("(") ? new Statement.ExecuteText(tokens.enclosed(this::executedText)) : procedures.call();
+            case "DECLARE" -> procedures.declarations();
+            case "OPEN" -> new Statement.Open(tokens.name());
+            case "FETCH" -> procedures.fetch();
+            case "CLOSE" -> new Statement.Close(tokens.name());
+            case "DEALLOCATE" -> new Statement.Deallocate(tokens.name());
             case "SET" -> set();
-            case "USE" -> new Statement.Use(tokens.name());
+            case "USE" -> procedures.use();
             case "COMMIT" -> {
                 transactionName();
                 yield new Statement.Commit();
@@ -145,13 +165,11 @@ public final class Parser {
         return statementsUntil(() -> tokens.accept("END"));
     }
 
-    private Statement declaration() {
-        String variable = tokens.expect(Token.Type.VARIABLE);
-        tokens.accept("AS");
-        Statement declare = new Statement.Declare(variable, tokens.typeName());
-        return tokens.accept("=")
-                ? new Statement.Block(List.of(declare, new Statement.Assign(variable, expressions.value())))
-                : declare;
+    /** EXEC (...) joins strings and variables, and takes no other expression. */
+    private Expr executedText() {
+        Expr part =
+                tokens.atString() ? Literals.of(tokens.next()) : new Expr.Variable(tokens.expect(Token.Type.VARIABLE));
+        return tokens.accept("+") ? new Expr.Operation('+', part, executedText()) : part;
     }
 
     private Statement set() {
@@ -184,38 +202,6 @@ public final class Parser {
         return operator == '='
                 ? expressions.valueOrDefault()
                 : new Expr.Operation(operator, target, expressions.value());
-    }
-
-    private Statement procedureCall() {
-        String status = assignedVariable();
-        String procedure = tokens.objectName().name();
-        return new Statement.Execute(
-                status.isEmpty() ? null : status, procedure, atArgument() ? tokens.list(this::argument) : List.of());
-    }
-
-    private String assignedVariable() {
-        if (!tokens.at(Token.Type.VARIABLE) || !tokens.peek(1).is("=")) {
-            return "";
-        }
-        String variable = tokens.next().text();
-        tokens.next();
-        return variable;
-    }
-
-    private boolean atArgument() {
-        return tokens.atString() || tokens.at(Token.Type.VARIABLE) || tokens.at(Token.Type.NUMBER) || tokens.at("-");
-    }
-
-    private Statement.Argument argument() {
-        String name = assignedVariable();
-        Expr value = expressions.value();
-        if (!(value instanceof Expr.Literal
-                || value instanceof Expr.Variable
-                || value instanceof Expr.Null
-                || value instanceof Expr.Negate)) {
-            throw tokens.unexpected();
-        }
-        return new Statement.Argument(name, value);
     }
 
     private Statement.Data data() {

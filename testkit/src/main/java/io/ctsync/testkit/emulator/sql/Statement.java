@@ -22,12 +22,15 @@ public sealed interface Statement permits Statement.Control, Statement.Data, Sta
         RETURN
     }
 
+    record Return(Expr status) implements Control {}
+
     /** With no arguments it throws the error being handled again. */
     record Throw(List<Expr> arguments) implements Control {}
 
     record ExecuteText(Expr sql) implements Control {}
 
-    record Execute(@Nullable String statusVariable, String procedure, List<Argument> arguments) implements Control {}
+    record Execute(@Nullable String statusVariable, ObjectName procedure, List<Argument> arguments)
+            implements Control {}
 
     /** The name is empty when the argument is passed by position. */
     record Argument(String name, Expr value) {}
@@ -87,4 +90,19 @@ public sealed interface Statement permits Statement.Control, Statement.Data, Sta
     record WaitFor(Expr delay) implements SessionCommand {}
 
     record Kill(int session) implements SessionCommand {}
+
+    /** Statements on a local, static, forward-only cursor. */
+    sealed interface CursorCommand extends SessionCommand {
+        String cursor();
+    }
+
+    record DeclareCursor(String cursor, Query query) implements CursorCommand {}
+
+    record Open(String cursor) implements CursorCommand {}
+
+    record Fetch(String cursor, List<String> variables) implements CursorCommand {}
+
+    record Close(String cursor) implements CursorCommand {}
+
+    record Deallocate(String cursor) implements CursorCommand {}
 }

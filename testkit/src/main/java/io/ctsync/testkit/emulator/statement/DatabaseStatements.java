@@ -16,7 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
-/** Runs the statements about databases, schemas and alias types, and hands on those about security. */
+/** Runs the statements about databases, schemas and alias types, and hands on the others. */
 public final class DatabaseStatements {
     private final Context context;
     private final Server server;
@@ -79,6 +79,13 @@ public final class DatabaseStatements {
                 own(database, id, create.owner());
             }
             context.transaction().put(database.schemas(), create.name(), id);
+            context.transaction()
+                    .put(
+                            database.schemaOwners(),
+                            id,
+                            create.owner() != null
+                                    ? create.owner()
+                                    : context.rights(database).user());
         } else if (statement instanceof Admin.DropSchema drop) {
             context.transaction().locks().take(Locks.Space.SCHEMAS, database.id());
             if (drop.ifExists() && database.findSchema(drop.name()) == null) {
@@ -87,10 +94,15 @@ public final class DatabaseStatements {
             int id = database.schema(drop.name());
             context.rights(database).requireInDatabase("ALTER");
             if (id <= Database.SYS
+                    || database.procedures().values().stream().anyMatch(procedure -> procedure.schemaId() == id)
                     || context.transaction().tables(database).stream().anyMatch(table -> table.schemaId() == id)) {
                 throw new SqlError(3729, "Cannot drop schema '" + drop.name() + "' because it is being referenced.");
             }
             context.transaction().put(database.schemas(), drop.name(), null);
+        } else if (statement instanceof Admin.DefineProcedure define) {
+            new ProcedureStatements(context).define(define);
+        } else if (statement instanceof Admin.DropProcedure drop) {
+            new ProcedureStatements(context).drop(drop);
         } else if (statement instanceof Admin.CreateType create) {
             context.rights(database).requireInDatabase("CREATE TYPE");
             if (database.findAlias(create.name()) != null) {

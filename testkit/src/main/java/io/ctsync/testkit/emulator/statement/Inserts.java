@@ -17,6 +17,7 @@ import io.ctsync.testkit.emulator.sql.Query;
 import io.ctsync.testkit.emulator.sql.Statement;
 import io.ctsync.testkit.emulator.types.Numbers;
 import io.ctsync.testkit.emulator.types.TypeRules;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -74,8 +75,12 @@ public final class Inserts {
             rows.replaceAll(row -> fullRow(columns, row, types));
         }
         writer.insert(rows, true);
-        if (identity != null && !rows.isEmpty()) {
-            context.frame().setScopeIdentity(Numbers.exact(rows.get(rows.size() - 1)[table.position(identity.id())]));
+        if (identity == null) {
+            context.setLastIdentity(null);
+        } else if (!rows.isEmpty()) {
+            BigDecimal last = Numbers.exact(rows.get(rows.size() - 1)[table.position(identity.id())]);
+            context.frame().setScopeIdentity(last);
+            context.setLastIdentity(last);
         }
         return Result.of(Command.INSERT, rows.size());
     }

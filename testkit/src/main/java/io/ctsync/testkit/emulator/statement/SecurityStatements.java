@@ -1,6 +1,7 @@
 package io.ctsync.testkit.emulator.statement;
 
 import io.ctsync.testkit.emulator.api.SqlError;
+import io.ctsync.testkit.emulator.catalog.Procedure;
 import io.ctsync.testkit.emulator.catalog.Rights;
 import io.ctsync.testkit.emulator.catalog.Security;
 import io.ctsync.testkit.emulator.catalog.Table;
@@ -109,7 +110,18 @@ final class SecurityStatements {
         }
         Table table = context.findTable(statement.object());
         if (table == null) {
-            throw missing("object", statement.object().name());
+            Procedure procedure = context.findProcedure(statement.object());
+            if (procedure == null) {
+                throw missing("object", statement.object().name());
+            }
+            if (!Procedure.PERMISSIONS.contains(permission)
+                    || !statement.columns().isEmpty()) {
+                throw incompatible(permission);
+            }
+            return List.of(procedure.securable());
+        }
+        if (permission.equals("EXECUTE")) {
+            throw incompatible(permission);
         }
         return statement.columns().isEmpty()
                 ? List.of(Security.Securable.of(table))
@@ -137,6 +149,10 @@ final class SecurityStatements {
             throw missing("user", name);
         }
         return name.toLowerCase(Locale.ROOT);
+    }
+
+    private static SqlError incompatible(String permission) {
+        return new SqlError(4606, "Granted or revoked privilege " + permission + " is not compatible with object.");
     }
 
     private static SqlError missing(String kind, String name) {

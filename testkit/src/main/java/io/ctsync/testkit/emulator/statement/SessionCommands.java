@@ -7,17 +7,16 @@ import io.ctsync.testkit.emulator.catalog.Client;
 import io.ctsync.testkit.emulator.catalog.Database;
 import io.ctsync.testkit.emulator.catalog.Table;
 import io.ctsync.testkit.emulator.catalog.Transaction;
-import io.ctsync.testkit.emulator.query.Binder;
 import io.ctsync.testkit.emulator.query.Context;
+import io.ctsync.testkit.emulator.query.Cursor;
 import io.ctsync.testkit.emulator.query.Frame;
-import io.ctsync.testkit.emulator.query.Scalar;
 import io.ctsync.testkit.emulator.sql.Statement;
 import io.ctsync.testkit.emulator.types.Unsupported;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.util.Set;
 
-/** Runs the statements on a session's variables, options and transaction. */
+/** Runs the statements on a session's variables, cursors, options and transaction. */
 public final class SessionCommands {
     private static final Set<String> SWITCHES = Set.of("NOCOUNT", "XACT_ABORT", "FMTONLY", "IMPLICIT_TRANSACTIONS");
     /** The driver's defaults, and the only behaviour that is modelled. */
@@ -49,8 +48,10 @@ public final class SessionCommands {
                             declare.variable(),
                             new Frame.Variable(context.type(declare.type(), 1, context.database()), null));
         } else if (command instanceof Statement.Assign assign) {
-            Scalar value = new Binder(context, null).value(assign.value());
-            frame.assign(assign.variable(), context.evaluate(value), value.type());
+            DataType type = frame.variable(assign.variable()).type();
+            frame.variables().put(assign.variable(), new Frame.Variable(type, context.evaluate(assign.value(), type)));
+        } else if (command instanceof Statement.CursorCommand onCursor) {
+            steerCursor(onCursor);
         } else if (command instanceof Statement.SetSwitches set) {
             set.names().forEach(name -> setSwitch(name, set.on()));
         } else if (command instanceof Statement.SetNumber set) {
@@ -78,6 +79,28 @@ public final class SessionCommands {
             kill(kill.session());
         } else {
             steerTransaction(command);
+        }
+    }
+
+    private void steerCursor(Statement.CursorCommand command) {
+        String key = context.collation().fold(command.cursor());
+        Cursor cursor = frame.cursors().get(key);
+        if (command instanceof Statement.DeclareCursor declare) {
+            if (cursor != null) {
+                throw new SqlError(16915, "A cursor with the name '" + command.cursor() + "' already exists.");
+            }
+            context.beginImplicitly();
+            frame.cursors().put(key, new Cursor(context, declare.query()));
+        } else if (cursor == null) {
+            throw new SqlError(16916, "A cursor with the name '" + command.cursor() + "' does not exist.");
+        } else if (command instanceof Statement.Open) {
+            cursor.open();
+        } else if (command instanceof Statement.Fetch fetch) {
+            cursor.fetch(fetch.variables());
+        } else if (command instanceof Statement.Close) {
+            cursor.close();
+        } else {
+            frame.cursors().remove(key);
         }
     }
 

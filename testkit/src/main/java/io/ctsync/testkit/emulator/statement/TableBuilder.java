@@ -119,7 +119,7 @@ final class TableBuilder {
                 id,
                 spec.name(),
                 type,
-                alias != null ? alias.id() : sysname ? Database.SYSNAME_TYPE : Types.userTypeId(type.kind()),
+                table.database().userTypeId(spec.type().name(), type),
                 spec.traits().contains(Ddl.Trait.NULL) || !required,
                 identity == null ? null : new Column.Identity(identity.seed(), identity.increment()),
                 null,

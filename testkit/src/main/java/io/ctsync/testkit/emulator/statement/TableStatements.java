@@ -66,16 +66,7 @@ public final class TableStatements {
             }
         } else {
             database.requireWritable();
-            Rights rights = context.rights(database);
-            rights.requireInDatabase("CREATE TABLE");
-            context.transaction().locks().pass(Locks.Space.SCHEMAS, database.id());
-            schemaId = database.schema(name.schema());
-            if (!rights.has("ALTER", Security.Securable.schema(schemaId))) {
-                throw new SqlError(
-                        2760,
-                        "The specified schema name \"" + database.schemaName(schemaId)
-                                + "\" either does not exist or you do not have permission to use it.");
-            }
+            schemaId = schemaFor("CREATE TABLE", database, name);
             claimName(database, schemaId, name.name());
         }
         Table table = new Table(
@@ -89,10 +80,28 @@ public final class TableStatements {
         return table;
     }
 
-    /** Tables and constraints share their schema's names. */
+    /** The schema of a new object, which takes the permission to create one and ALTER on that schema. */
+    int schemaFor(String permission, Database database, ObjectName name) {
+        Rights rights = context.rights(database);
+        rights.requireInDatabase(permission);
+        transaction.locks().pass(Locks.Space.SCHEMAS, database.id());
+        int schemaId = database.schema(name.schema());
+        if (!rights.has("ALTER", Security.Securable.schema(schemaId))) {
+            throw new SqlError(
+                    2760,
+                    "The specified schema name \"" + database.schemaName(schemaId)
+                            + "\" either does not exist or you do not have permission to use it.");
+        }
+        return schemaId;
+    }
+
+    /** Tables, constraints and procedures share their schema's names. */
     void claimName(Database database, int schemaId, String name) {
         Collation collation = database.collation();
-        transaction.locks().take(new Locks.Space(Locks.Resource.NAME, database.id(), schemaId), collation.fold(name));
+        transaction.locks().take(Locks.Space.names(database, schemaId), collation.fold(name));
+        if (database.findProcedure(schemaId, name) != null) {
+            throw nameTaken(name);
+        }
         for (Table table : transaction.tables(database)) {
             if (table.schemaId() == schemaId
                     && (collation.same(table.name(), name)
