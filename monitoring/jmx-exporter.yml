@@ -42,6 +42,16 @@ rules:
     help: Deletes read.
     type: COUNTER
     labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=streaming, connector="(.*)", task=(\d+)><>TotalNumberOfCallsSent: \d'
+    name: ctsync_source_calls_total
+    help: Calls sent in place of their rows.
+    type: COUNTER
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=streaming, connector="(.*)", task=(\d+), key=(\w+)><>CallsSentAsRows: \d'
+    name: ctsync_source_calls_as_rows_total
+    help: Calls whose rows were sent.
+    type: COUNTER
+    labels: {connector: "$1", task: "$2", reason: "$3"}
   - pattern: 'io\.ctsync<type=connector-metrics, context=streaming, connector="(.*)", task=(\d+)><>MilliSecondsBehindSource: \d'
     name: ctsync_source_lag_seconds
     help: Age of the last change when it was read.
@@ -129,6 +139,11 @@ rules:
   - pattern: 'io\.ctsync<type=connector-metrics, context=sink, connector="(.*)", task=(\d+)><>TotalNumberOfDeletes: \d'
     name: ctsync_sink_deletes_total
     help: Rows deleted by changes.
+    type: COUNTER
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=sink, connector="(.*)", task=(\d+)><>TotalNumberOfCalls: \d'
+    name: ctsync_sink_calls_total
+    help: Replicated calls that were run.
     type: COUNTER
     labels: {connector: "$1", task: "$2"}
   - pattern: 'io\.ctsync<type=connector-metrics, context=sink, connector="(.*)", task=(\d+)><>TotalNumberOfSweptRows: \d'

@@ -6,11 +6,13 @@ import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.monitor.Beans;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.procedure.ProcedureFinder;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
@@ -39,11 +41,16 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
         if (problems.isEmpty()) {
             SinkConfig config = new SinkConfig(properties);
             try (Dialect dialect = config.connect(Endpoint.VALIDATION_LOGIN_SECONDS)) {
-                dialect.databaseProblem().ifPresent(problem -> problems.add(Endpoint.URL, problem));
-                if (problems.isEmpty() && !new StateTables(dialect, config.stateSchema()).exist()) {
+                Optional<String> unusable = dialect.databaseProblem();
+                if (unusable.isPresent()) {
+                    problems.add(Endpoint.URL, unusable.get());
+                    return problems.toConfig();
+                }
+                if (!new StateTables(dialect, config.stateSchema()).exist()) {
                     dialect.permissionProblem(config.stateSchema())
                             .ifPresent(problem -> problems.add(Endpoint.USER, problem));
                 }
+                new ProcedureFinder(dialect, config).reportProblems(problems::add);
             } catch (SQLException e) {
                 problems.addConnectionFailure(config.endpoint(), e);
             }

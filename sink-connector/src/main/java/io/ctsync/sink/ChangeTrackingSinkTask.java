@@ -86,12 +86,14 @@ public final class ChangeTrackingSinkTask extends SinkTask {
     public void put(Collection<SinkRecord> records) {
         List<Event> events = records.stream().map(requireNonNull(reader)::read).toList();
         if (gathering().isWorthKeeping(events) && gather(events)) {
-// Only another call can meet the outcome of a write, or write what is left.
-context.timeout(GATHER_MS);
-return;
-}
-settle();
-if (failure != null) { throw failure; }
+            // Only another call can meet the outcome of a write, or write what is left.
+            context.timeout(GATHER_MS);
+            return;
+        }
+        settle();
+        if (failure != null) {
+            throw failure;
+        }
         if (records.isEmpty() && writer != null && System.nanoTime() - lastWrite >= PROBE_NANOS) {
             writer.probe();
         }
@@ -106,21 +108,25 @@ if (failure != null) { throw failure; }
     }
 
     /** Returns whether it keeps the poll, for which it may have to start writing the earlier ones. */
-private boolean gather(List<Event> poll) {
-if (background == null && !isSound()) { return false; }
-return gathering().offer(poll) || (writeInBackground() && gathering().offer(poll));
-}
+    private boolean gather(List<Event> poll) {
+        if (background == null && !isSound()) {
+            return false;
+        }
+        return gathering().offer(poll) || (writeInBackground() && gathering().offer(poll));
+    }
 
-/** Returns whether it began. It doesn't seek after a failure, since Connect wouldn't deliver anything again. */
-private boolean writeInBackground() {
-settle();
-if (isSound() && !gathering().isEmpty()) {
-background = new Attempt(requireNonNull(writer), gathering().followedBy(List.of()));
-}
-return background != null;
-}
+    /** Returns whether it began. It doesn't seek after a failure, since Connect wouldn't deliver anything again. */
+    private boolean writeInBackground() {
+        settle();
+        if (isSound() && !gathering().isEmpty()) {
+            background = new Attempt(requireNonNull(writer), gathering().followedBy(List.of()));
+        }
+        return background != null;
+    }
 
-private boolean isSound() { return writer != null && assignment().isKnown() && failure == null; }
+    private boolean isSound() {
+        return writer != null && assignment().isKnown() && failure == null;
+    }
 
     /** After a failure the records are still gathered, so the next put() meets the error, and deals with it. */
     private void settle() {

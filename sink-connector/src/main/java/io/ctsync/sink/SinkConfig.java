@@ -12,6 +12,7 @@ import io.ctsync.sink.dialect.postgres.PostgresDialect;
 import io.ctsync.sink.dialect.sqlserver.SqlServerDialect;
 import io.ctsync.sink.naming.NameMap;
 import io.ctsync.sink.naming.Naming;
+import io.ctsync.sink.naming.ProcedureNames;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,9 @@ public final class SinkConfig extends AbstractConfig {
     public static final String WINDOW_BYTES = "window.buffer.bytes";
     public static final String INEXACT_MODE = "postgres.inexact.handling.mode";
 
+    public static final String UPSERT_PROCEDURES = "procedure.upsert.mapping";
+    public static final String DELETE_PROCEDURES = "procedure.delete.mapping";
+    public static final String ALLOWED_CALLS = "procedure.allow.list";
     private static final String APPLICATION = "ctsync-sink";
 
     public SinkConfig(Map<String, String> properties) {
@@ -47,7 +51,7 @@ public final class SinkConfig extends AbstractConfig {
     }
 
     public static ConfigDef definition() {
-        return withLimitsAndState(whereAndWhatToWrite());
+        return withLimitsAndState(withProcedures(whereAndWhatToWrite()));
     }
 
     private static ConfigDef whereAndWhatToWrite() {
@@ -100,6 +104,31 @@ public final class SinkConfig extends AbstractConfig {
                         true,
                         Importance.HIGH,
                         "Whether a complete copy ends by [deleting the rows that only the destination has](recovery.md).");
+    }
+
+    private static ConfigDef withProcedures(ConfigDef definition) {
+        return definition
+                .define(
+                        UPSERT_PROCEDURES,
+                        STRING,
+                        "",
+                        NameMap.validator(2, 2),
+                        Importance.LOW,
+                        "Source tables whose rows go to [a procedure](procedures.md#apply-through-a-procedure) in place of a table, as in `dbo.orders:app.upsert_order`.")
+                .define(
+                        DELETE_PROCEDURES,
+                        STRING,
+                        "",
+                        NameMap.validator(2, 2),
+                        Importance.LOW,
+                        "The procedures that take those tables' deletes, as in `dbo.orders:app.delete_order`.")
+                .define(
+                        ALLOWED_CALLS,
+                        STRING,
+                        "",
+                        NameMap.validator(text -> NameMap.parseList(text, 2)),
+                        Importance.LOW,
+                        "The source's procedures whose [calls](procedures.md#replicate-a-call) the sink may run, as in `dbo.reprice`, or `dbo.reprice:app.reprice` under another name.");
     }
 
     private static ConfigDef withLimitsAndState(ConfigDef definition) {
@@ -206,5 +235,13 @@ public final class SinkConfig extends AbstractConfig {
                 NameMap.parse(getString(SCHEMA_MAPPING), 1, 1),
                 NameMap.parse(getString(TABLE_MAPPING), 2, 2),
                 NameMap.parse(getString(COLUMN_MAPPING), 3, 1));
+    }
+
+    public ProcedureNames procedureNames() {
+        return new ProcedureNames(
+                NameMap.parse(getString(UPSERT_PROCEDURES), 2, 2),
+                NameMap.parse(getString(DELETE_PROCEDURES), 2, 2),
+                NameMap.parseList(getString(ALLOWED_CALLS), 2),
+                NameMap.parse(getString(SCHEMA_MAPPING), 1, 1));
     }
 }

@@ -10,6 +10,8 @@ public interface SinkMXBean extends TaskMXBean {
 
     long getTotalNumberOfDeletes();
 
+    long getTotalNumberOfCalls();
+
     long getTotalNumberOfSweptRows();
 
     long getTotalNumberOfErrantRecords();

@@ -29,6 +29,7 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     private final Once progress = new Once(Duration.ofSeconds(30), System::nanoTime);
     private final LongAdder writes = new LongAdder();
     private final LongAdder deletes = new LongAdder();
+    private final LongAdder calls = new LongAdder();
     private final LongAdder swept = new LongAdder();
     private final LongAdder rejected = new LongAdder();
     private final LongAdder stale = new LongAdder();
@@ -48,6 +49,10 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
                 case COPYING, APPLIED -> {
                     writes.add(entry.counts().inserted() + entry.counts().updated());
                     deletes.add(entry.counts().deleted());
+                    oldestMs = Math.max(oldestMs, entry.lagMs());
+                }
+                case CALLED -> {
+                    calls.increment();
                     oldestMs = Math.max(oldestMs, entry.lagMs());
                 }
                 case SWEPT -> swept.add(entry.counts().deleted());
@@ -85,6 +90,11 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     @Override
     public long getTotalNumberOfDeletes() {
         return deletes.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfCalls() {
+        return calls.sum();
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,9 @@ public final class ChangeTrackingSourceTask extends SourceTask {
     @Override
     public void start(Map<String, String> properties) {
         SourceConfig config = new SourceConfig(properties);
+        CallValidator.configProblem(config).ifPresent(problem -> {
+            throw new ConnectException(problem);
+        });
         batchSize = config.getInt(SourceConfig.BATCH_SIZE);
         queue = new RecordQueue(
                 config.getLong(SourceConfig.QUEUE_BYTES),

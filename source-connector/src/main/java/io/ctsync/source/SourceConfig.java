@@ -38,6 +38,7 @@ public final class SourceConfig extends AbstractConfig {
     public static final String TOPIC_LAYOUT = "topic.layout";
     public static final String PUBLICATIONS = "publications";
     public static final String VERIFICATION_INTERVAL = "verification.interval.ms";
+    public static final String CALLS = "calls.enabled";
     public static final String TABLE_INCLUDE = "table.include.list";
     public static final String TABLE_EXCLUDE = "table.exclude.list";
     public static final String COLUMN_INCLUDE = "column.include.list";
@@ -89,7 +90,13 @@ public final class SourceConfig extends AbstractConfig {
                         STRING,
                         "",
                         Importance.MEDIUM,
-                        "A T-SQL condition that the table's rows must meet.");
+                        "A T-SQL condition that the table's rows must meet.")
+                .define(
+                        callTablesKey("<schema>.<procedure>"),
+                        LIST,
+                        "",
+                        Importance.LOW,
+                        "Patterns for all the tables that the procedure reads or writes. Empty means every replicated table.");
     }
 
     static Spelling spelling() {
@@ -128,6 +135,12 @@ public final class SourceConfig extends AbstractConfig {
                         Range.between(0, 31_536_000_000L),
                         Importance.MEDIUM,
                         "The wait between two verifications of a publication, each of which reads all its rows. 0 turns them off.")
+                .define(
+                        CALLS,
+                        BOOLEAN,
+                        false,
+                        Importance.LOW,
+                        "Whether a publication sends [a procedure's call](procedures.md#replicate-a-call) in place of its rows, where that is safe.")
                 .define(
                         TABLE_INCLUDE,
                         LIST,
@@ -185,7 +198,9 @@ public final class SourceConfig extends AbstractConfig {
     private static ConfigDef withPaceAndEncoding(ConfigDef definition) {
         return definition
                 .define(
-                        CHUNK_SIZE, INT, 50_000,
+                        CHUNK_SIZE,
+                        INT,
+                        50_000,
                         Range.atLeast(1),
                         Importance.LOW,
                         "Rows that a task's copies read per transaction, up to 64 MB.")
@@ -274,6 +289,18 @@ public final class SourceConfig extends AbstractConfig {
         return "publication." + publication + ".tables";
     }
 
+    private static String callTablesKey(String procedure) {
+        return "call." + procedure + ".tables";
+    }
+
+    /** Empty if the config doesn't say. */
+    public List<NamePattern> tablesOfCall(TableName procedure) {
+        return originals().keySet().stream()
+                .filter(callTablesKey(procedure.toString())::equalsIgnoreCase)
+                .flatMap(key -> namedPatterns(key).stream())
+                .toList();
+    }
+
     public Endpoint endpoint() {
         return new Endpoint(this);
     }
@@ -324,13 +351,7 @@ public final class SourceConfig extends AbstractConfig {
         }
         Map<String, List<NamePattern>> patterns = new LinkedHashMap<>();
         for (String name : getList(PUBLICATIONS)) {
-            patterns.put(
-                    name,
-                    Arrays.stream(Objects.toString(originals().get(tablesKey(name)), "")
-                                    .split(","))
-                            .filter(text -> !text.isBlank())
-                            .map(NamePattern::new)
-                            .toList());
+            patterns.put(name, namedPatterns(tablesKey(name)));
         }
         return new Publications(
                 patterns.isEmpty() ? Map.of(Publications.DEFAULT, List.of(new NamePattern(".*"))) : patterns);
@@ -344,6 +365,13 @@ public final class SourceConfig extends AbstractConfig {
             throw new ConfigException(
                     key, value, "Use ASCII letters, digits, hyphens or underscores, and not the name 'control'.");
         }
+    }
+
+    private List<NamePattern> namedPatterns(String key) {
+        return Arrays.stream(Objects.toString(originals().get(key), "").split(","))
+                .filter(text -> !text.isBlank())
+                .map(NamePattern::new)
+                .toList();
     }
 
     private List<NamePattern> patterns(String key) {

@@ -56,6 +56,7 @@ final class SourceValidator {
         if (problems.isEmpty()) {
             SourceConfig config = new SourceConfig(properties);
             PublicationValidator.checkConfig(problems, config, properties);
+            CallValidator.configProblem(config).ifPresent(problem -> problems.add(SourceConfig.CALLS, problem));
             if (config.getLong(SourceConfig.START_VERSION) >= 0 && config.snapshotMode() != SnapshotMode.NO_DATA) {
                 problems.add(
                         SourceConfig.START_VERSION,
@@ -64,6 +65,7 @@ final class SourceValidator {
             try (SqlSession session =
                     config.endpoint().openSqlServer(SourceConfig.APPLICATION, Endpoint.VALIDATION_LOGIN_SECONDS)) {
                 new SourceValidator(problems, config, session).check();
+                CallValidator.checkTables(problems, config, session);
             } catch (SQLException e) {
                 problems.addConnectionFailure(config.endpoint(), e);
             }

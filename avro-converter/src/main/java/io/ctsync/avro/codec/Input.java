@@ -46,11 +46,17 @@ public final class Input {
         return rest.available();
     }
 
-    String string() throws IOException { return string(""); }
+    String string() throws IOException {
+        return string("");
+    }
 
-/** @param likely is given back in place of a new string, if that would equal it */
-String string(String likely) throws IOException { long length = decoder.readLong(); int start = skip(length);
-if (length == likely.length() && isAscii(likely, start)) { return likely; }
+    /** @param likely is given back in place of a new string, if that would equal it */
+    String string(String likely) throws IOException {
+        long length = decoder.readLong();
+        int start = skip(length);
+        if (length == likely.length() && isAscii(likely, start)) {
+            return likely;
+        }
         String text = new String(bytes, start, (int) length, StandardCharsets.UTF_8);
         if (text.indexOf('\uFFFD') >= 0) {
             try {
@@ -114,13 +120,15 @@ if (length == likely.length() && isAscii(likely, start)) { return likely; }
     }
 
     private boolean isAscii(String text, int start) {
-for (int i = text.length() - 1; i >= 0; i--) {
-if (bytes[start + i] != text.charAt(i)) { return false; }
-}
-return true;
-}
+        for (int i = text.length() - 1; i >= 0; i--) {
+            if (bytes[start + i] != text.charAt(i)) {
+                return false;
+            }
+        }
+        return true;
+    }
 
-private long block() throws IOException {
+    private long block() throws IOException {
         long count = decoder.readLong();
         if (count < 0) {
             // The block's size in bytes, for readers that skip it.

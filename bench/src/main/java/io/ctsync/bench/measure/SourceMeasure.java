@@ -37,7 +37,8 @@ public final class SourceMeasure implements Measure {
         void read(Connection connection, TableSql sql, Content.Sum into) throws SQLException;
     }
 
-    private static final int CHUNK = (Integer) SourceConfig.definition().defaultValues().get(SourceConfig.CHUNK_SIZE);
+    private static final int CHUNK =
+            (Integer) requireNonNull(SourceConfig.definition().defaultValues().get(SourceConfig.CHUNK_SIZE));
 
     @Override
     public void run(Lab lab, Report report) throws Exception {
@@ -52,7 +53,7 @@ public final class SourceMeasure implements Measure {
         Recording recording = lab.recording(Layout.TABLE);
         Content changed = recording.changes().content();
         long since = recording.copy().version();
-long upto = recording.changes().version();
+        long upto = recording.changes().version();
         report.sqlServerSection("Source task, changes");
         compare(
                 lab,

@@ -83,8 +83,8 @@ public final class Lab implements AutoCloseable {
         if (recording == null) {
             TestDatabase source = newSource(List.of(Orders.TABLE), rows);
             // Once in a table's life, at its first version, the source looks whether it was truncated.
-source.execute("UPDATE " + Orders.TABLE + " SET paid = paid WHERE id = 1");
-SourceRun copy = SourceRun.first(sourceConfig(layout, source), rows, true);
+            source.execute("UPDATE " + Orders.TABLE + " SET paid = paid WHERE id = 1");
+            SourceRun copy = SourceRun.first(sourceConfig(layout, source), rows, true);
             Orders.change(source, rows);
             recording = new Recording(source, copy, copy.next(rows, true), Content.of(source, List.of(Orders.TABLE)));
             recordings.put(layout, recording);

@@ -74,11 +74,14 @@ public final class SourceRun {
     }
 
     /** The one that it ended at. */
-public long version() {
-return offsets.values().stream().mapToLong(offset -> (Long) requireNonNull(offset.get("version"))).max().orElseThrow();
-}
+    public long version() {
+        return offsets.values().stream()
+                .mapToLong(offset -> (Long) requireNonNull(offset.get("version")))
+                .max()
+                .orElseThrow();
+    }
 
-public Content content() {
+    public Content content() {
         return sum.content();
     }
 

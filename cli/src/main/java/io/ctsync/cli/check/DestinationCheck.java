@@ -12,6 +12,7 @@ import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
 import io.ctsync.sink.dialect.postgres.PostgresDialect;
+import io.ctsync.sink.procedure.ProcedureBinder;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.Preview;
 import java.sql.SQLException;
@@ -88,6 +89,15 @@ final class DestinationCheck {
         for (Replicated table : taken) {
             checkTable(table);
         }
+        for (TableName procedure : taken.isEmpty() ? List.<TableName>of() : source.announced()) {
+            if (config.procedureNames().counterpartOf(procedure).isEmpty()) {
+                findings.add(Finding.problem(
+                        SinkConfig.ALLOWED_CALLS,
+                        "The source's procedure " + procedure
+                                + " announces its calls, and one that isn't listed here stops the sink. Install it at the destination, and add it.",
+                        List.of()));
+            }
+        }
         for (String schema : schemasToCreateIn) {
             List<String> fix = grants.toCreateIn(schema);
             if (!fix.isEmpty()) {
@@ -104,9 +114,19 @@ final class DestinationCheck {
     private void checkTable(Replicated table) throws SQLException {
         Preview.Outlook outlook;
         try {
+            if (new ProcedureBinder(destination.dialect(), config)
+                    .bind(table.sent())
+                    .isPresent()) {
+                return;
+            }
             outlook = preview.evolved(table.sent(), table.created());
         } catch (ConnectException e) {
-            findings.add(Finding.problem(table.name(), String.valueOf(e.getMessage()), List.of()));
+            // Validation has named a missing procedure already.
+            if (findings.stream()
+                    .noneMatch(finding -> finding.subject().startsWith("procedure.")
+                            && finding.message().equals(e.getMessage()))) {
+                findings.add(Finding.problem(table.name(), String.valueOf(e.getMessage()), List.of()));
+            }
             return;
         } catch (SQLException e) {
             if (!SqlErrors.isDenied(e)) {

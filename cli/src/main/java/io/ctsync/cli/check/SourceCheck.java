@@ -7,6 +7,7 @@ import io.ctsync.cli.output.Text;
 import io.ctsync.cli.sql.ScriptSql;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.TableName;
 import io.ctsync.source.ChangeTrackingSourceConnector;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Database;
@@ -24,8 +25,15 @@ final class SourceCheck {
     /** SQL Server's default, and about the least that outlasts a weekend's outage. */
     private static final Duration SHORT_RETENTION = Duration.ofDays(2);
 
-    /** @param tables those that will be replicated once the script has run, as far as the login sees them */
-    record Result(Side side, List<Replicated> tables, boolean published) {}
+    /**
+     * @param tables those that will be replicated once the script has run, as far as the login sees them
+     * @param announced the procedures whose calls the source may send, as far as they have run
+     */
+    record Result(Side side, List<Replicated> tables, boolean published, List<TableName> announced) {
+        static Result unreachable(List<Finding> findings, boolean published) {
+            return new Result(Side.unreachable(findings), List.of(), published, List.of());
+        }
+    }
 
     private SourceCheck() {}
 
@@ -35,13 +43,13 @@ final class SourceCheck {
         try {
             config = new SourceConfig(file.properties());
         } catch (ConfigException e) {
-            return new Result(Side.unreachable(validation), List.of(), false);
+            return Result.unreachable(validation, false);
         }
         boolean published = !config.selection().publications().patterns().isEmpty();
         try (SourceDb source = new SourceDb(config)) {
             Database database = source.database();
             if (database.readOnly() || database.name().equals("master")) {
-                return new Result(Side.unreachable(validation), List.of(), published);
+                return Result.unreachable(validation, published);
             }
             TableCheck tables = new TableCheck(source);
             List<Finding> ofTables = source.ask(tables::run);
@@ -52,16 +60,21 @@ final class SourceCheck {
                 findings.addAll(retention(source));
             }
             findings.addAll(ofTables);
-            return new Result(Side.onSqlServer(database.name(), findings), tables.replicated(), published);
-        } catch (SQLException e) {
+            boolean readsCalls = config.getBoolean(SourceConfig.CALLS)
+                    && findings.stream().noneMatch(finding -> finding.subject().equals(SourceConfig.CALLS))
+                    && database.tracked();
             return new Result(
-                    Side.unreachable(withoutConnection(validation, config.endpoint(), e)), List.of(), published);
+                    Side.onSqlServer(database.name(), findings),
+                    tables.replicated(),
+                    published,
+                    readsCalls ? source.announcedProcedures() : List.of());
+        } catch (SQLException e) {
+            return Result.unreachable(withoutConnection(validation, config.endpoint(), e), published);
         } catch (ConnectException e) {
             // A malformed row filter, which validation reaches only once all else is well.
-            return new Result(
-                    Side.unreachable(List.of(Finding.problem(
-                            SourceConfig.ROW_FILTER_PREFIX + "*", String.valueOf(e.getMessage()), List.of()))),
-                    List.of(),
+            return Result.unreachable(
+                    List.of(Finding.problem(
+                            SourceConfig.ROW_FILTER_PREFIX + "*", String.valueOf(e.getMessage()), List.of())),
                     published);
         }
     }

@@ -5,7 +5,6 @@ import io.ctsync.cli.config.ConnectorFile;
 import io.ctsync.cli.sql.DestinationSql;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.Endpoint;
-import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.SinkConfig;
@@ -21,7 +20,6 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +31,6 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The destination database, as the sink's login and config see it. Nothing here writes. */
 public final class DestinationDb implements AutoCloseable {
-    private static final int NAMES_PER_QUERY = 1000;
 
     private final ConnectorFile file;
     private final SinkConfig config;
@@ -107,8 +104,7 @@ public final class DestinationDb implements AutoCloseable {
         Map<String, Long> checkpoints = new HashMap<>();
         progress.forEach((partition, state) -> {
             if (state.mark() != null) {
-                ask(() -> checkpoint(partition.topic()))
-                        .ifPresent(version -> checkpoints.put(partition.topic(), version));
+                checkpoints.put(partition.topic(), state.standing().version());
             }
         });
         return new Applied.All(progress, checkpoints);
@@ -122,23 +118,6 @@ public final class DestinationDb implements AutoCloseable {
                                         dialect, config, table.sent().topic())::read)
                                 .copying()
                                 .contains(target));
-    }
-
-    /** The sync log is written with each checkpoint that changes a table, so no change lies between the two versions. */
-    private Optional<Long> checkpoint(String topic) throws SQLException {
-        List<String> names = new ArrayList<>(List.of(topic));
-        new PublicationStore(dialect, config, topic).read().members().forEach(member -> names.add(member.toString()));
-        List<Long> versions = new ArrayList<>();
-        for (List<String> group : SqlSession.inGroups(names, NAMES_PER_QUERY)) {
-            List<String> parameters = new ArrayList<>(List.of(file.name(), file.name(), topic));
-            parameters.addAll(group);
-            dialect.session().forEach(sql.highestVersion(group.size()), parameters, row -> {
-                if (row.getObject(1) != null) {
-                    versions.add(row.getLong(1));
-                }
-            });
-        }
-        return versions.stream().max(Long::compare);
     }
 
     private Map<TopicPartition, Progress> progress() {

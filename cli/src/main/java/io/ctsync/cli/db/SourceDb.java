@@ -69,6 +69,11 @@ public final class SourceDb implements AutoCloseable {
         return quietly(() -> session.one(SourceSql.countRows(table), List.of(), row -> row.getLong(1)));
     }
 
+    public List<TableName> announcedProcedures() {
+        return quietly(() -> session.list(
+                SourceSql.ANNOUNCED_PROCEDURES, List.of(), row -> new TableName(row.getString(1), row.getString(2))));
+    }
+
     public Access access() {
         return new Access(session, database, config.selection());
     }

@@ -1,6 +1,5 @@
 package io.ctsync.cli.sql;
 
-import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Ddl;
 
@@ -20,17 +19,10 @@ public record DestinationSql(Ddl ddl, String stateSchema) {
         return "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + ddl.quote(table) + ")";
     }
 
-    /** Since the publication last became consistent, for a restore of the source sets its versions back. */
-    public String highestVersion(int tables) {
-        return "SELECT MAX(l.to_version) FROM " + log()
-                + " AS l WHERE l.sink = ? AND l.logged_at >= COALESCE((SELECT MAX(c.logged_at) FROM " + log()
-                + " AS c WHERE c.sink = ? AND c.table_name = ? AND c.status = 'CONSISTENT'), l.logged_at) AND l.table_name IN ("
-                + SqlSession.markers(tables) + ")";
-    }
-
     /** The latest batch that ends at a version or before it. */
     public String lastBatch() {
-        String batches = " FROM " + log() + " WHERE to_version <= ? AND sink = ? AND status IN ('APPLIED', 'COPYING')";
+        String batches =
+                " FROM " + log() + " WHERE to_version <= ? AND sink = ? AND status IN ('APPLIED', 'COPYING', 'CALLED')";
         return "SELECT logged_at, lag_ms" + batches + " AND logged_at = (SELECT MAX(logged_at)" + batches + ")";
     }
 

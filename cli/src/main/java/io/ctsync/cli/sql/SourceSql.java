@@ -13,6 +13,9 @@ public final class SourceSql {
     public static final String FIRST_COMMIT_AFTER =
             "SELECT TOP (1) commit_time FROM sys.dm_tran_commit_table WHERE commit_ts > ? ORDER BY commit_ts";
 
+    public static final String ANNOUNCED_PROCEDURES =
+            "SELECT DISTINCT procedure_schema, procedure_name FROM ctsync.ctsync_calls WHERE owns_transaction = 1 ORDER BY procedure_schema, procedure_name";
+
     private SourceSql() {}
 
     /** How many keys changed after a version, and the oldest of their versions. */

@@ -1,6 +1,7 @@
 package io.ctsync.cli.verify;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.ctsync.cli.Exit;
 import io.ctsync.cli.Failure;
@@ -18,6 +19,8 @@ import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.output.ProgressBar;
 import io.ctsync.cli.output.Text;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.naming.ProcedureNames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -130,7 +133,27 @@ public final class VerifyCommand extends Subcommand {
                     "The sink doesn't subscribe to " + left.sent().topic() + ", the topic of " + left.name()
                             + ". Check its topics.regex, and that the two files belong together.");
         }
-        return taken;
+        return comparable(taken, sinkFile.as(SinkConfig::new).procedureNames());
+    }
+
+    /** A table whose rows go to a procedure has no counterpart. */
+    private List<Replicated> comparable(List<Replicated> tables, ProcedureNames procedures) {
+        List<Replicated> written = tables.stream()
+                .filter(table -> procedures.upsertOf(table.name()).isEmpty())
+                .toList();
+        if (written.size() < tables.size()) {
+            String note = "These go to procedures, and so can't be compared: "
+                    + tables.stream()
+                            .filter(table -> !written.contains(table))
+                            .map(table -> table.name().toString())
+                            .collect(joining(", "))
+                    + ".";
+            if (written.isEmpty() || !names.isEmpty()) {
+                throw Failure.badInput(note + " Name other tables.");
+            }
+            err().println(Text.printable(note));
+        }
+        return written;
     }
 
     /** On connections of its own, so that a table that fails doesn't cost the results of the others. */

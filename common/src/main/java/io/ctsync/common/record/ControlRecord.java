@@ -30,7 +30,9 @@ public final class ControlRecord {
             "content",
             Notice.Content.class,
             "checkpoint",
-            Notice.Checkpoint.class);
+            Notice.Checkpoint.class,
+            "call",
+            Notice.Call.class);
 
     public static final Schema KEY_SCHEMA = SchemaBuilder.struct()
             .name("io.ctsync.ControlKey")

@@ -1,8 +1,10 @@
 package io.ctsync.common.record;
 
 import io.ctsync.common.model.Constraints;
+import io.ctsync.common.model.TableName;
 import io.ctsync.common.types.ContentDigest;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What control records say, besides their table and its columns. */
 public sealed interface Notice {
@@ -34,4 +36,14 @@ public sealed interface Notice {
      * @param roster whether a roster precedes it; otherwise the last one still holds
      */
     record Checkpoint(boolean roster) implements Notice {}
+
+    /**
+     * A call of a stored procedure, in place of its rows. It leads from the checkpoint before it to its own version.
+     *
+     * @param entryVersion that checkpoint's
+     */
+    record Call(TableName procedure, long entryVersion, List<Argument> arguments) implements Notice {
+        /** @param value in the JSON form of a sql_variant, which names its type */
+        public record Argument(String name, @Nullable String value) {}
+    }
 }

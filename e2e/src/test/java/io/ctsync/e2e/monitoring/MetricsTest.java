@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ctsync.e2e.harness.CapturedLog;
 import io.ctsync.e2e.harness.Contexts;
 import io.ctsync.e2e.harness.Destination;
+import io.ctsync.e2e.harness.Jmx;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Source;

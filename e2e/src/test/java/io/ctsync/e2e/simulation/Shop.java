@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
+import io.ctsync.e2e.harness.Reprice;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +18,7 @@ final class Shop implements AutoCloseable {
     static final List<String> TABLES = List.of("parent", "child", "word");
 
     private static final int KEYS = 12;
+    private static final int REVISIONS_PER_CALL = 97;
     private static final String WORD = "id varchar(9) PRIMARY KEY, rev int NOT NULL";
 
     private final Pipeline p;
@@ -35,6 +37,9 @@ final class Shop implements AutoCloseable {
                         "id int PRIMARY KEY, rev int NOT NULL, parent int NOT NULL"
                                 + (layout == Layout.PUBLICATION ? " REFERENCES parent" : ""))
                 .track("word", WORD);
+        if (layout == Layout.PUBLICATION) {
+            installProcedure();
+        }
         observer = new Observer(p.from);
         for (int i = 0; i < 8; i++) {
             write();
@@ -54,6 +59,32 @@ final class Shop implements AutoCloseable {
         run(Stream.generate(this::statement)
                 .limit(random.nextInt(1, 5))
                 .collect(joining("; ", "BEGIN TRAN; ", "; COMMIT")));
+    }
+
+    /** Run twice or from another state, it gives revisions that the source never had. */
+    void call() throws SQLException {
+        String call = "EXEC dbo.revise " + (revision + 1) + ", " + random.nextInt(KEYS);
+        revision += REVISIONS_PER_CALL + 1;
+        run(random.nextInt(8) == 0 ? "BEGIN TRAN; " + call + "; " + statement() + "; COMMIT" : call);
+    }
+
+    /** At the destination it also notes its argument, in a table that refuses the same one twice. */
+    private void installProcedure() {
+        String work = "DELETE FROM dbo.child WHERE id = @gone; UPDATE dbo.parent SET rev = @base + (rev + 1) % "
+                + REVISIONS_PER_CALL + "; UPDATE dbo.child SET rev = @base + (rev + parent) % " + REVISIONS_PER_CALL
+                + "; ";
+        String head = "CREATE PROCEDURE dbo.revise @base int, @gone int AS BEGIN ";
+        Reprice.installHelper(p.from);
+        p.from.execute(head
+                + "DECLARE @outer int = @@TRANCOUNT; BEGIN TRAN; EXEC ctsync.announce_call N'dbo', N'revise', @outer, N'base', @base, N'gone', @gone; "
+                + work + "COMMIT; END");
+        p.prepare("runs", "token int PRIMARY KEY", "token int PRIMARY KEY");
+        String noted = work + "INSERT INTO dbo.runs VALUES (@base); END";
+        p.to.execute(
+                p.to.jdbcUrl().isPostgres()
+                        ? "CREATE PROCEDURE dbo.revise(base int, gone int) LANGUAGE plpgsql AS $$ BEGIN "
+                                + noted.replace("@", "") + " $$"
+                        : head + noted);
     }
 
     /** @param catchUp lets the source read the version that is drawn first, without which the server can hide a loss */

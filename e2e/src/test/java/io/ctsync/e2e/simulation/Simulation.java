@@ -8,6 +8,7 @@ import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Sink;
 import io.ctsync.e2e.harness.SteppedPace;
 import io.ctsync.e2e.harness.Tables;
+import io.ctsync.e2e.harness.Topics;
 import io.ctsync.testkit.SqlServer;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 final class Simulation implements AutoCloseable {
     private enum Step {
         WRITE(14),
+        CALL(10),
         CYCLE(22),
         POLL(26),
         COMMIT_OFFSETS(6),
@@ -64,15 +66,18 @@ final class Simulation implements AutoCloseable {
     private final List<Sink> sinks = new ArrayList<>();
     private final List<Zombie> zombies = new ArrayList<>();
     private final List<String> trace = new ArrayList<>();
+    private final boolean hasCalls;
     private int rebalances;
 
     Simulation(long seed, Layout layout, Destination destination) throws SQLException {
         random = new Random(new SplittableRandom(seed).nextLong());
         p = layout.pipeline(destination);
+        hasCalls = layout == Layout.PUBLICATION;
         shop = new Shop(p, layout, random);
         guarantees = new Guarantees(shop, p.to);
         p.source
                 .with("snapshot.mode", "when_needed")
+                .with("calls.enabled", hasCalls)
                 .with("table.poll.interval.ms", 3_600_000)
                 .with("verification.interval.ms", 300)
                 .with("incremental.snapshot.chunk.size", random.nextInt(2, 9))
@@ -99,12 +104,24 @@ final class Simulation implements AutoCloseable {
         assertThat(p.rows(
                         "SELECT table_name, detail FROM ctsync.ctsync_log WHERE status IN ('MISMATCH', 'INCOMPLETE')"))
                 .isEmpty();
+        if (hasCalls) {
+            assertThat(p.rows("SELECT token FROM dbo.runs"))
+                    .as("each call that was sent ran once")
+                    .hasSize(callsSent());
+        }
+    }
+
+    int callsSent() {
+        return (int) p.topics.all().stream()
+                .filter(record -> Topics.isControl(record.value(), "call"))
+                .count();
     }
 
     private void take(Step step) throws SQLException {
         int sink = random.nextInt(sinks.size());
         switch (step) {
             case WRITE -> shop.write();
+            case CALL -> call();
             case CYCLE -> pick(paces.live()).step();
             case POLL -> p.source.poll();
             case COMMIT_OFFSETS -> p.source.commit();
@@ -136,6 +153,19 @@ final class Simulation implements AutoCloseable {
             }
             case WAKE_ZOMBIE -> wakeZombie();
             case CONVERGE -> converge();
+        }
+    }
+
+    /** A call is sent as one only if a cycle came just before it, and another comes before the next crash. */
+    private void call() throws SQLException {
+        if (hasCalls) {
+            for (int cycles = random.nextInt(6); cycles > 0; cycles--) {
+                paces.stepAll();
+            }
+            shop.call();
+            if (random.nextBoolean()) {
+                paces.stepAll();
+            }
         }
     }
 
@@ -187,7 +217,9 @@ final class Simulation implements AutoCloseable {
     }
 
     private Sink newSink() {
-        return new Sink(p.to, p.topics).with("window.buffer.bytes", random.nextBoolean() ? 2000 : 1_000_000);
+        return new Sink(p.to, p.topics)
+                .with("procedure.allow.list", hasCalls ? "dbo.revise" : "")
+                .with("window.buffer.bytes", random.nextBoolean() ? 2000 : 1_000_000);
     }
 
     private <T> T pick(List<T> choices) {

@@ -14,10 +14,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The design's guarantees, through random writes, crashes, redelivery and lost history. */
 class SimulationTest {
     private static final int STEPS = 400;
+    private static final int USUAL_SEEDS = 8;
 
     static LongStream seeds() {
         Long seed = Long.getLong("seed");
-        return seed == null ? LongStream.rangeClosed(1, Long.getLong("seeds", 8)) : LongStream.of(seed);
+        return seed == null ? LongStream.rangeClosed(1, Long.getLong("seeds", USUAL_SEEDS)) : LongStream.of(seed);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -37,6 +38,10 @@ class SimulationTest {
         try (Simulation simulation = new Simulation(seed, layout, destination)) {
             try {
                 simulation.run(steps);
+                // Another seed may happen to send none.
+                if (layout == Layout.PUBLICATION && seed >= 1 && seed <= USUAL_SEEDS) {
+                    assertThat(simulation.callsSent()).isPositive();
+                }
                 return simulation.trace();
             } catch (AssertionError | RuntimeException | SQLException e) {
                 List<String> trace = simulation.trace();

@@ -5,6 +5,7 @@ import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.record.Event;
 import io.ctsync.sink.state.Progress;
+import io.ctsync.sink.state.Standing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -84,6 +85,11 @@ public final class Admission {
         next.put(
                 event.partition(),
                 new Progress(
-                        true, event.offset() + 1, Math.max(progress.timestamp(), event.timestamp()), stamps, null));
+                        true,
+                        event.offset() + 1,
+                        Math.max(progress.timestamp(), event.timestamp()),
+                        stamps,
+                        null,
+                        Standing.NOWHERE));
     }
 }

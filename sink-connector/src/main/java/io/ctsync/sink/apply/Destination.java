@@ -6,6 +6,7 @@ import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.SinkMetrics;
 import io.ctsync.sink.copy.Copies;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.procedure.ProcedureFinder;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TableKeeper;
@@ -38,6 +39,7 @@ public record Destination(
     static Destination open(SinkConfig config, SinkMetrics metrics, Once once) throws SQLException {
         Dialect dialect = config.connect(Endpoint.LOGIN_SECONDS);
         try {
+            new ProcedureFinder(dialect, config).requireAll();
             new StateTables(dialect, config.stateSchema()).ensure();
             LinkStore links = new LinkStore(dialect, config.stateSchema());
             SyncLog log = new SyncLog(dialect, config, metrics::committed);

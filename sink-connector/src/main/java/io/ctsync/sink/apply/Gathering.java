@@ -22,7 +22,6 @@ public final class Gathering {
     private int leaving;
 
     private long bytes;
-    
 
     public Gathering(SinkConfig config) {
         // For a dead-letter queue each event keeps its record, whose size isn't known.
@@ -31,17 +30,23 @@ public final class Gathering {
     }
 
     /** Whether more is likely to follow this poll at once. */
-public boolean isWorthKeeping(List<Event> poll) { return poll.size() >= FULL_POLL && limit > 0; }
+    public boolean isWorthKeeping(List<Event> poll) {
+        return poll.size() >= FULL_POLL && limit > 0;
+    }
 
-/** Returns whether there was room for it in the next batch. */
-public boolean offer(List<Event> poll) {
-long added = 0;
-for (Event event : poll) { added += event.bytes(); }
-if (events.size() - leaving + poll.size() > limit || bytes + added > limitBytes) { return false; }
-events.addAll(poll);
-bytes += added;
-return true;
-}
+    /** Returns whether there was room for it in the next batch. */
+    public boolean offer(List<Event> poll) {
+        long added = 0;
+        for (Event event : poll) {
+            added += event.bytes();
+        }
+        if (events.size() - leaving + poll.size() > limit || bytes + added > limitBytes) {
+            return false;
+        }
+        events.addAll(poll);
+        bytes += added;
+        return true;
+    }
 
     /** All that it holds, which stays here until {@link #written}. It doesn't keep the poll, since Connect delivers that again after a failure. */
     public List<Event> followedBy(List<Event> poll) {
@@ -49,7 +54,7 @@ return true;
         batch.addAll(poll);
         leaving = events.size();
         bytes = 0;
-        
+
         return batch;
     }
 
@@ -67,6 +72,4 @@ return true;
         events.removeIf(event -> partitions.contains(event.partition()));
         leaving = 0;
     }
-
-
 }

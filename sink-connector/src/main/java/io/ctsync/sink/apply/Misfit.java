@@ -34,12 +34,16 @@ public final class Misfit extends RuntimeException {
                 ? target
                 : wanted;
         wanted = wanted.allowingNull(target.nullable() || column.source().nullable());
-        String fix = !advice.isEmpty()
-                ? advice
-                : wanted.equals(target)
-                        ? "Give the column a type that holds the value"
-                        : "Run: " + ddl.alterColumn(binding.table(), target, wanted);
-        return new DataException("The value for the column " + target.name() + " of " + binding.table() + " at key "
+        boolean delegated = binding.delegation() != null;
+        String fix = delegated
+                ? "Give the parameter a type that holds the value"
+                : !advice.isEmpty()
+                        ? advice
+                        : wanted.equals(target)
+                                ? "Give the column a type that holds the value"
+                                : "Run: " + ddl.alterColumn(binding.table(), target, wanted);
+        return new DataException("The value for the " + (delegated ? "parameter " : "column ") + target.name() + " of "
+                + binding.table() + " at key "
                 + ValueText.describeKey(
                         binding.key().stream().map(part -> part.source().name()).toList(), key)
                 + " doesn't fit " + target.declaration() + ": " + getMessage() + ". " + fix

@@ -21,8 +21,12 @@ public record Span(long fromVersion, long toVersion, long oldestMs, boolean copy
                 Math.min(fromVersion, toVersion),
                 toVersion,
                 counts,
-                Math.max(0, System.currentTimeMillis() - oldestMs),
+                lagMs(),
                 copy ? SyncLog.Status.COPYING : SyncLog.Status.APPLIED,
                 detail);
+    }
+
+    public long lagMs() {
+        return Math.max(0, System.currentTimeMillis() - oldestMs);
     }
 }

@@ -5,6 +5,7 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.naming.ProcedureNames;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
@@ -28,12 +29,14 @@ public final class Copies {
     private final SinkConfig config;
     private final SyncLog log;
     private final CopyStore store;
+    private final ProcedureNames procedures;
 
     public Copies(Dialect dialect, SinkConfig config, SyncLog log) {
         this.dialect = dialect;
         this.session = dialect.session();
         this.config = config;
         this.log = log;
+        this.procedures = config.procedureNames();
         this.store = new CopyStore(dialect, config);
     }
 
@@ -43,7 +46,9 @@ public final class Copies {
 
     /** Whether the table is meant to hold this feed's rows and no others. */
     public boolean isMirror(CopyStore.States states, Feed feed) {
-        return config.deletesExtraRows() && states.hasOnly(feed);
+        return config.deletesExtraRows()
+                && states.hasOnly(feed)
+                && procedures.upsertOf(feed.origin().name()).isEmpty();
     }
 
     /** Records that the table has such a source, which rules out sweeping it for another. */
@@ -54,6 +59,18 @@ public final class Copies {
     /** @param sweeps whether a sweep is to follow, which a table without rows never needs */
     public CopyState begin(Binding binding, long generation, String publication, boolean sweeps) throws SQLException {
         Feed feed = Feed.of(binding);
+        CopyState earlier = binding.delegation() == null
+                ? null
+                : store.share(List.of(feed.table())).of(feed);
+        if (earlier != null
+                && earlier.generation() > 0
+                && earlier.generation() < generation
+                && config.deletesExtraRows()) {
+            report(
+                    feed,
+                    0,
+                    "It is being copied again, and the sink can't know which rows the procedure has kept. Delete those that the source no longer has yourself.");
+        }
         SweepSql sql = sql(feed);
         CopyState state = new CopyState(
                 feed, generation, publication, sweeps && session.exists(sql.anyRow(), List.of()), null, 0);

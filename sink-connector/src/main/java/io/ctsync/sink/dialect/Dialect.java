@@ -4,6 +4,7 @@ import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.apply.Batch;
+import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
 import java.sql.SQLException;
@@ -18,6 +19,8 @@ public interface Dialect extends AutoCloseable {
     SqlSession session();
 
     Ddl ddl();
+
+    Procedures procedures();
 
     /** Why this database can't be a destination, with the fix. */
     Optional<String> databaseProblem() throws SQLException;

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -23,15 +25,29 @@ public final class NameMap {
     }
 
     public static NameMap parse(String text, int fromParts, int toParts) {
-        Matcher pair = Pattern.compile(dotted(fromParts) + ":" + dotted(toParts) + "(?:,\\s*|\\z)")
+        return parse(text, fromParts, toParts, false);
+    }
+
+    /** A name may stand alone, and then maps to no parts. */
+    public static NameMap parseList(String text, int parts) {
+        return parse(text, parts, parts, true);
+    }
+
+    private static NameMap parse(String text, int fromParts, int toParts, boolean alone) {
+        Matcher pair = Pattern.compile(
+                        dotted(fromParts) + "(?::" + dotted(toParts) + (alone ? ")?" : ")") + "(?:,\\s*|\\z)")
                 .matcher(text.strip());
         Map<List<String>, List<String>> pairs = new LinkedHashMap<>();
         while (pair.regionStart() < pair.regionEnd()) {
             if (!pair.lookingAt()) {
-                throw new IllegalArgumentException("Write comma-separated pairs like " + example(fromParts) + ":"
-                        + example(toParts) + ", with [brackets] around a name that holds a dot, colon or comma.");
+                throw new IllegalArgumentException("Write comma-separated "
+                        + (alone
+                                ? "names like schema.name"
+                                : "pairs like " + example(fromParts) + ":" + example(toParts))
+                        + ", with [brackets] around a name that holds a dot, colon or comma.");
             }
             List<String> parts = IntStream.rangeClosed(1, fromParts + toParts)
+                    .filter(group -> pair.group(group) != null)
                     .mapToObj(group -> unquote(pair.group(group).strip()))
                     .toList();
             if (pairs.put(parts.subList(0, fromParts), parts.subList(fromParts, parts.size())) != null) {
@@ -44,13 +60,21 @@ public final class NameMap {
     }
 
     public static ConfigDef.Validator validator(int fromParts, int toParts) {
+        return validator(text -> parse(text, fromParts, toParts));
+    }
+
+    public static ConfigDef.Validator validator(Consumer<String> parser) {
         return (key, value) -> {
             try {
-                parse(Objects.toString(value, ""), fromParts, toParts);
+                parser.accept(Objects.toString(value, ""));
             } catch (IllegalArgumentException e) {
                 throw new ConfigException(key, value, e.getMessage());
             }
         };
+    }
+
+    Set<List<String>> names() {
+        return pairs.keySet();
     }
 
     /** Prefers the exact spelling, and takes any letter case. */

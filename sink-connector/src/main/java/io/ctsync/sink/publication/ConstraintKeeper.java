@@ -65,6 +65,10 @@ final class ConstraintKeeper {
         return state().members();
     }
 
+    List<PublicationState.Edge> edges() throws SQLException {
+        return state().edges();
+    }
+
     /** SQL Server won't change a column's type under them. The roster that follows any DDL brings them back. */
     void dropMadeOn(TableName table) throws SQLException {
         if (state().members().contains(table)) {
@@ -96,7 +100,8 @@ final class ConstraintKeeper {
                 roster.copying(),
                 left,
                 suspended,
-                state().made());
+                state().made(),
+                roster.edges());
         guards = null;
         List<Guard> unfit = guards().stream()
                 .filter(guard -> mustRest(guard, next) || guard.touches(unswept))
@@ -132,7 +137,13 @@ final class ConstraintKeeper {
             }
         }
         state = new PublicationState(
-                roster.copying().isEmpty(), now.members(), now.copying(), now.left(), suspended, List.copyOf(made));
+                roster.copying().isEmpty(),
+                now.members(),
+                now.copying(),
+                now.left(),
+                suspended,
+                List.copyOf(made),
+                now.edges());
         store.write(state);
         guards = null;
     }
@@ -177,7 +188,8 @@ final class ConstraintKeeper {
                 now.suspended().stream()
                         .filter(guard -> dropped.stream().noneMatch(old -> is(guard, old)))
                         .toList(),
-                now.made().stream().filter(made -> !dropped.contains(made)).toList());
+                now.made().stream().filter(made -> !dropped.contains(made)).toList(),
+                now.edges());
         guards = null;
     }
 

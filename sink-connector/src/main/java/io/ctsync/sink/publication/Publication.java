@@ -3,6 +3,7 @@ package io.ctsync.sink.publication;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
 import io.ctsync.common.record.Mark;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.record.Stamp;
@@ -10,16 +11,22 @@ import io.ctsync.sink.SinkMetrics;
 import io.ctsync.sink.apply.Admission;
 import io.ctsync.sink.apply.Assignment;
 import io.ctsync.sink.apply.Destination;
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.procedure.CallRunner;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.record.Event;
 import io.ctsync.sink.state.Progress;
+import io.ctsync.sink.state.Standing;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +79,7 @@ public final class Publication {
         this.startsAnywhere = progress.stored() && last == null;
     }
 
-    /** A sink that is behind gets several checkpoints at once, and applies only the last, or one to verify at. */
+    /** A sink that is behind gets several checkpoints at once, and applies only the last, or one to verify or call at. */
     public void accept(List<Event> batch) throws SQLException {
         if (startsAnywhere) {
             applier.giveUpSweeps();
@@ -83,10 +90,7 @@ public final class Publication {
                 events.add(event);
             }
         }
-        Event lastCheckpoint = events.stream()
-                .filter(event -> notice(event) instanceof Notice.Checkpoint)
-                .reduce((first, second) -> second)
-                .orElse(null);
+        Set<Event> due = dueCheckpoints(events);
         for (Event event : events) {
             Change change = event.change();
             if (change == null) {
@@ -94,7 +98,9 @@ public final class Publication {
             }
             Notice notice = change.notice();
             if (notice instanceof Notice.Checkpoint checkpoint) {
-                close(event, requireNonNull(change.stamp()), checkpoint, event == lastCheckpoint);
+                close(event, requireNonNull(change.stamp()), checkpoint, due.contains(event));
+            } else if (notice instanceof Notice.Call call) {
+                call(event, change, call);
             } else if (notice instanceof Notice.CopyStarted) {
                 window.start(change);
             } else if (notice == null) {
@@ -104,6 +110,20 @@ public final class Publication {
                         .put(change.table().origin(), change);
             }
         }
+    }
+
+    private static Set<Event> dueCheckpoints(List<Event> events) {
+        Set<Event> due = Collections.newSetFromMap(new IdentityHashMap<>());
+        boolean wanted = true;
+        for (int i = events.size() - 1; i >= 0; i--) {
+            Notice notice = notice(events.get(i));
+            if (wanted && notice instanceof Notice.Checkpoint) {
+                due.add(events.get(i));
+                wanted = false;
+            }
+            wanted |= notice instanceof Notice.Call;
+        }
+        return due;
     }
 
     private boolean admit(Event event) {
@@ -132,15 +152,22 @@ public final class Publication {
         return true;
     }
 
-    private void close(Event event, Stamp stamp, Notice.Checkpoint checkpoint, boolean isLast) throws SQLException {
+    private void close(Event event, Stamp stamp, Notice.Checkpoint checkpoint, boolean isDue) throws SQLException {
         List<Change> announced = takeCurrent(members, stamp);
         List<Change> digests = takeCurrent(contents, stamp);
-        roster = checkpoint.roster() ? announced : roster;
-        if (!isLast && digests.isEmpty()) {
+        // An offset that was set by hand can lie between a roster and its checkpoint.
+        roster = checkpoint.roster() && !announced.isEmpty() ? announced : roster;
+        if (!isDue && digests.isEmpty()) {
             return;
         }
+        // Whatever the tables held, a copy of them all replaces it.
+        boolean startsOver = roster != null
+                && roster.stream()
+                        .allMatch(member -> window.starts(
+                                member.table().origin(),
+                                requireNonNull(member.stamp()).generation()));
         Map<TopicPartition, Progress> next =
-                Map.of(partition, new Progress(true, event.offset() + 1, 0, Map.of(), event.mark()));
+                past(event, startsOver ? Standing.at(stamp.asOf()) : standing().after(stamp.asOf(), window.hasRows()));
         applier.apply(
                 window, roster, stamp.asOf(), () -> destination.offsets().compareAndSet(assignment::progress, next));
         assignment.applied(next);
@@ -162,6 +189,48 @@ public final class Publication {
             metrics.verified(partition.topic(), results.size(), mismatches.size());
         }
         destination.log().prune();
+    }
+
+    private void call(Event event, Change change, Notice.Call call) throws SQLException {
+        long version = requireNonNull(change.stamp()).asOf();
+        if (standing().hasPassed(version) && !window.hasRows()) {
+            LOG.info(
+                    "Skipped a call of {} at version {}, which the destination has passed.", call.procedure(), version);
+            metrics.dropped(1);
+            return;
+        } else if (!standing().isAt(call.entryVersion()) || window.hasRows()) {
+            throw new ConnectException("Offset " + event.offset() + " of " + partition + " is a call of "
+                    + call.procedure() + " that must start from version " + call.entryVersion()
+                    + ", and the destination doesn't stand there: it is at "
+                    + standing().version() + ", and has rows of versions up to "
+                    + standing().reached()
+                    + ". That happens after its offset was moved, or when a replaced source task sends on. "
+                    + Sequence.WAY_OUT);
+        }
+        Map<TopicPartition, Progress> next = past(event, Standing.at(version));
+        // First, so that even a procedure that commits too often can't be run twice.
+        destination.offsets().compareAndSet(assignment::progress, next);
+        TableName procedure = new CallRunner(destination.dialect(), destination.config()).run(call);
+        destination
+                .log()
+                .add(List.of(new SyncLog.Entry(
+                        procedure.toString(),
+                        version,
+                        version,
+                        StagedTable.Counts.NONE,
+                        change.span().lagMs(),
+                        SyncLog.Status.CALLED,
+                        "")));
+        destination.dialect().commit();
+        assignment.applied(next);
+    }
+
+    private Standing standing() {
+        return assignment.progress(partition).standing();
+    }
+
+    private Map<TopicPartition, Progress> past(Event event, Standing standing) {
+        return Map.of(partition, new Progress(true, event.offset() + 1, 0, Map.of(), event.mark(), standing));
     }
 
     /** A cycle that was cut short leaves notices that were true at another version. */

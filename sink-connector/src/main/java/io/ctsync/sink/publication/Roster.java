@@ -30,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A publication's tables at the destination, and the source's constraints that those made by the sink should have. */
-record Roster(List<Entry> entries, List<TableName> copying, List<Wanted> wanted) {
+record Roster(List<Entry> entries, List<TableName> copying, List<Wanted> wanted, List<PublicationState.Edge> edges) {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
 
     record Entry(Binding binding, long generation) {}
@@ -57,7 +57,7 @@ record Roster(List<Entry> entries, List<TableName> copying, List<Wanted> wanted)
                 .filter(change -> !requireNonNull(change.stamp()).fullCopy())
                 .forEach(change -> parents.remove(change.table().origin().name()));
         boolean deletes = destination.config().getBoolean(SinkConfig.DELETE_ENABLED);
-        Roster roster = new Roster(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        Roster roster = new Roster(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Change change : members) {
             Notice.Member member = (Notice.Member) requireNonNull(change.notice());
             Binding binding =
@@ -66,6 +66,12 @@ record Roster(List<Entry> entries, List<TableName> copying, List<Wanted> wanted)
                     .add(new Entry(binding, requireNonNull(change.stamp()).generation()));
             if (member.copying()) {
                 roster.copying().add(binding.table());
+            }
+            for (Constraints.Reference key : member.constraints().references()) {
+                Binding parent = bySource.get(key.parent());
+                if (parent != null && (binding.delegation() != null || parent.delegation() != null)) {
+                    roster.edges().add(new PublicationState.Edge(binding.table(), parent.table()));
+                }
             }
             // Rows that the source doesn't have could break its constraints.
             if (binding.isMirror() && deletes) {

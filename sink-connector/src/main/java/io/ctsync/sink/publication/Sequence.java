@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a record is the next of its publication. */
 final class Sequence {
+    static final String WAY_OUT =
+            "To go on: stop both connectors, set this sink's offset to the topic's end, mark every table of the publication for a new copy, and resume.";
+
     private Sequence() {}
 
     /** False for a repeat, and for a task that still sends after it was replaced. A gap throws. */
@@ -24,7 +27,7 @@ final class Sequence {
     static ConnectException gap(Event event, String evidence) {
         return new ConnectException(
                 "Records are missing before offset " + event.offset() + " of " + event.partition() + ": " + evidence
-                        + ". They expired, were compacted away, or were dropped by a transform. Nothing after the last checkpoint was applied."
-                        + " To go on: stop both connectors, set this sink's offset to the topic's end, mark every table of the publication for a new copy, and resume.");
+                        + ". They expired, were compacted away, or were dropped by a transform. Nothing after the last checkpoint was applied. "
+                        + WAY_OUT);
     }
 }

@@ -1,7 +1,10 @@
 package io.ctsync.sink.publication;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Guard;
+import io.ctsync.sink.state.PublicationState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,19 +13,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Puts parents before their children. Within a cycle the order is arbitrary. */
 final class TableOrder {
     private TableOrder() {}
 
-    static List<TableName> parentsFirst(Collection<TableName> tables, List<Guard> guards) {
+    static List<TableName> parentsFirst(
+            Collection<TableName> tables, List<Guard> guards, List<PublicationState.Edge> unseen) {
         Map<TableName, List<TableName>> parents = new HashMap<>();
-        for (Guard guard : guards) {
-            if (guard.parent() != null && tables.contains(guard.parent())) {
-                parents.computeIfAbsent(guard.table(), child -> new ArrayList<>())
-                        .add(guard.parent());
-            }
-        }
+        Stream.concat(
+                        guards.stream()
+                                .filter(guard -> guard.parent() != null)
+                                .map(guard -> new PublicationState.Edge(guard.table(), requireNonNull(guard.parent()))),
+                        unseen.stream())
+                .filter(edge -> tables.contains(edge.parent()))
+                .forEach(edge -> parents.computeIfAbsent(edge.child(), child -> new ArrayList<>())
+                        .add(edge.parent()));
         List<TableName> ordered = new ArrayList<>();
         Set<TableName> seen = new HashSet<>();
         new TreeSet<>(tables).forEach(table -> visit(table, parents, seen, ordered));

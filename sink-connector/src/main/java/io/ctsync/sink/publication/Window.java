@@ -67,6 +67,10 @@ final class Window {
         return Objects.equals(starts.get(table), generation);
     }
 
+    boolean hasRows() {
+        return !parts.isEmpty() || held.stream().anyMatch(change -> change.action() != Change.Action.DEFINE);
+    }
+
     /** Stages the rest, and commits, so that an attempt to apply it can be rolled back and made again. */
     List<Part> seal() throws SQLException {
         stageHeld();

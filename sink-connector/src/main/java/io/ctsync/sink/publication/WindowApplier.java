@@ -148,7 +148,7 @@ final class WindowApplier {
                 .filter(guard -> attempt.suspends(guard, members))
                 .toList();
         constraints.switchOff(suspended);
-        List<TableName> order = TableOrder.parentsFirst(tables, guards);
+        List<TableName> order = TableOrder.parentsFirst(tables, guards, constraints.edges());
         List<Window.Part> ordered = copies.admit(parts).stream()
                 .sorted(Comparator.comparingInt(part -> order.indexOf(part.table())))
                 .toList();

@@ -133,7 +133,9 @@ public final class RecordReader {
                                     SourceBlock.origin(source), record.topic(), ControlRecord.columns(value), false),
                             new Object[0],
                             stamp,
-                            Span.UNKNOWN,
+                            notice instanceof Notice.Call
+                                    ? new Span(0, 0, source.getInt64("ts_ms"), false)
+                                    : Span.UNKNOWN,
                             notice,
                             false)
                     : null;

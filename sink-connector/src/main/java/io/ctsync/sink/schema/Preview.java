@@ -115,7 +115,7 @@ public final class Preview {
                         .map(target -> new Binding.Bound(source.columns().indexOf(column), column, target))
                         .stream())
                 .toList();
-        return new Binding(source.origin(), table, 0, bound, key.size(), false);
+        return new Binding(source.origin(), table, 0, bound, key.size(), false, null);
     }
 
     /** Keys without column ids get the dialect's checks, and no ledger is created for them. */
@@ -131,6 +131,6 @@ public final class Preview {
                                 bound.source().keyOrdinal()),
                         bound.target()))
                 .toList();
-        return new Binding(binding.origin(), binding.table(), 0, key, key.size(), false);
+        return new Binding(binding.origin(), binding.table(), 0, key, key.size(), false, null);
     }
 }

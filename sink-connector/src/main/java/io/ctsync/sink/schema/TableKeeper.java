@@ -10,6 +10,7 @@ import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.naming.Naming;
+import io.ctsync.sink.procedure.ProcedureBinder;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.record.SourceTable;
 import io.ctsync.sink.state.LinkStore;
@@ -77,6 +78,7 @@ public final class TableKeeper {
     private final SinkConfig config;
     private final Naming naming;
     private final LinkStore store;
+    private final ProcedureBinder procedures;
     private final Map<Shape, Binding> bindings = new HashMap<>();
     private final Set<TableName> created = new HashSet<>();
 
@@ -86,6 +88,7 @@ public final class TableKeeper {
         this.config = config;
         this.naming = config.naming();
         this.store = store;
+        this.procedures = new ProcedureBinder(dialect, config);
     }
 
     /** The listener runs in the transaction that changes a column's type, ahead of that. */
@@ -118,6 +121,11 @@ public final class TableKeeper {
     }
 
     private void settle(Shape shape) throws SQLException {
+        Optional<Binding> delegated = procedures.bind(shape.table());
+        if (delegated.isPresent()) {
+            keep(shape, delegated.get());
+            return;
+        }
         Plan plan = plan(shape, false);
         if (plan == null && shape.table().keyOnly()) {
             dialect.commit();
@@ -133,7 +141,10 @@ public final class TableKeeper {
             }
             plan = carryOut(plan);
         }
-        Binding binding = binding(shape.table(), plan);
+        keep(shape, binding(shape.table(), plan));
+    }
+
+    private void keep(Shape shape, Binding binding) throws SQLException {
         dialect.prepare(binding);
         dialect.commit();
         bindings.values()
@@ -298,7 +309,8 @@ public final class TableKeeper {
                 List.copyOf(bound),
                 key.size(),
                 plan.feeds().sources().size() == 1
-                        && plan.feeds().sources().get(0).createdBySink());
+                        && plan.feeds().sources().get(0).createdBySink(),
+                null);
         if (!source.keyOnly() && !plan.evolution().blocking().isEmpty()) {
             TargetColumn column = plan.evolution().blocking().get(0);
             throw new ConnectException("The column " + column.name() + " of " + plan.table()

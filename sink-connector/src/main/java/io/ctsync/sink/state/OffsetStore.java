@@ -1,5 +1,7 @@
 package io.ctsync.sink.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
@@ -13,6 +15,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +27,25 @@ public final class OffsetStore {
     record Stamps(
             long timestamp,
             Map<String, Stamp> tables,
-            @Nullable Mark mark) {
+            @Nullable Mark mark,
+            @Nullable Standing standing) {
         static String write(Progress progress) {
-            return Json.write(new Stamps(progress.timestamp(), progress.stamps(), progress.mark()));
+            return Json.write(new Stamps(
+                    progress.timestamp(),
+                    progress.stamps(),
+                    progress.mark(),
+                    progress.standing().equals(Standing.NOWHERE) ? null : progress.standing()));
         }
 
         static Progress read(long nextOffset, String json) {
             Stamps stamps = Json.read(json, Stamps.class);
-            return new Progress(true, nextOffset, stamps.timestamp(), stamps.tables(), stamps.mark());
+            return new Progress(
+                    true,
+                    nextOffset,
+                    stamps.timestamp(),
+                    stamps.tables(),
+                    stamps.mark(),
+                    Objects.requireNonNullElse(stamps.standing(), Standing.NOWHERE));
         }
     }
 
@@ -80,8 +94,9 @@ public final class OffsetStore {
         }
     }
 
-    /** For Connect's offsets API. A null offset forgets the partition. */
+    /** For Connect's offsets API. A null offset forgets the partition. Any other leaves its tables standing where they do. */
     public void overwrite(Map<TopicPartition, Long> offsets) throws SQLException {
+        Map<TopicPartition, Progress> before = read(offsets.keySet());
         session.updateEach(
                 sql.deleteOffset(),
                 offsets.keySet().stream()
@@ -91,7 +106,16 @@ public final class OffsetStore {
                 sql.insertOffset(),
                 offsets.entrySet().stream()
                         .filter(offset -> offset.getValue() != null)
-                        .map(offset -> row(offset.getKey(), new Progress(true, offset.getValue(), 0, Map.of(), null)))
+                        .map(offset -> row(
+                                offset.getKey(),
+                                new Progress(
+                                        true,
+                                        offset.getValue(),
+                                        0,
+                                        Map.of(),
+                                        null,
+                                        requireNonNull(before.get(offset.getKey()))
+                                                .standing())))
                         .toList());
     }
 

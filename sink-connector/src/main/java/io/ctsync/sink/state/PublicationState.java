@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param left former members, whose rows no longer keep up with their foreign keys
  * @param suspended constraints that are off until their tables are consistent
  * @param made the source's constraints that the sink has created
+ * @param edges the source's foreign keys that have a procedure at one end, and so don't show at the destination
  */
 public record PublicationState(
         boolean consistent,
@@ -18,9 +19,13 @@ public record PublicationState(
         List<TableName> copying,
         List<TableName> left,
         List<Guard> suspended,
-        List<Made> made) {
+        List<Made> made,
+        List<Edge> edges) {
     public static final PublicationState NEW =
-            new PublicationState(false, List.of(), List.of(), List.of(), List.of(), List.of());
+            new PublicationState(false, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+
+    /** A foreign key, as far as it decides which table is written first. */
+    public record Edge(TableName child, TableName parent) {}
 
     /**
      * @param parent null for an index

@@ -13,6 +13,7 @@ public final class SyncLog {
     public enum Status {
         COPYING,
         APPLIED,
+        CALLED,
         SWEPT,
         INCOMPLETE,
         REJECTED,
@@ -21,7 +22,7 @@ public final class SyncLog {
         MISMATCH
     }
 
-    /** @param table the destination's, or a publication's topic */
+    /** @param table the destination's, a procedure, or a publication's topic */
     public record Entry(
             String table,
             long fromVersion,

@@ -6,4 +6,8 @@ package io.ctsync.source.catalog;
  * @param timeMs the server's clock, which every worker shares
  * @param recoveryFork changes when the database is restored; empty where the login can't read it
  */
-public record Moment(long version, long timeMs, String recoveryFork) {}
+public record Moment(long version, long timeMs, String recoveryFork) {
+    public Moment at(long earlier) {
+        return new Moment(earlier, timeMs, recoveryFork);
+    }
+}

@@ -2,6 +2,7 @@ package io.ctsync.source.metrics;
 
 import io.ctsync.common.monitor.TaskMXBean;
 import java.util.List;
+import java.util.Map;
 
 /** A source task's changes, over JMX. */
 public interface StreamingMXBean extends TaskMXBean {
@@ -14,6 +15,10 @@ public interface StreamingMXBean extends TaskMXBean {
     long getTotalNumberOfUpdateEventsSeen();
 
     long getTotalNumberOfDeleteEventsSeen();
+
+    long getTotalNumberOfCallsSent();
+
+    Map<String, Long> getCallsSentAsRows();
 
     long getMilliSecondsBehindSource();
 

@@ -3,12 +3,17 @@ package io.ctsync.source.metrics;
 import io.ctsync.common.monitor.TaskHealth;
 import io.ctsync.common.record.Envelope;
 import io.ctsync.source.SourceConfig;
+import io.ctsync.source.call.Obstacle;
 import io.ctsync.source.read.RecordQueue;
 import io.ctsync.source.record.RowEvent;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 
 /** Counts a task's changes, and knows how far behind it is. */
 public final class StreamingMetrics extends TaskHealth implements StreamingMXBean {
@@ -18,6 +23,8 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     private final LongAdder creates = new LongAdder();
     private final LongAdder updates = new LongAdder();
     private final LongAdder deletes = new LongAdder();
+    private final LongAdder calls = new LongAdder();
+    private final Map<Obstacle, Long> callsAsRows = new ConcurrentHashMap<>();
     private volatile long behindMs = UNKNOWN;
     private volatile long retentionMs = UNKNOWN;
 
@@ -44,6 +51,15 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     public void cycled(long beganNanos, long current, long reached) {
         backlog.cycled(beganNanos, current, reached, queue.level().added());
         outage().ended();
+    }
+
+    public void callSent() {
+        calls.increment();
+        eventAt(System.currentTimeMillis());
+    }
+
+    public void callsSentAsRows(Obstacle obstacle, long count) {
+        callsAsRows.merge(obstacle, count, Long::sum);
     }
 
     public void retention(long ms) {
@@ -73,6 +89,17 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     @Override
     public long getTotalNumberOfDeleteEventsSeen() {
         return deletes.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfCallsSent() {
+        return calls.sum();
+    }
+
+    @Override
+    public Map<String, Long> getCallsSentAsRows() {
+        return Arrays.stream(Obstacle.values())
+                .collect(Collectors.toMap(Obstacle::name, obstacle -> callsAsRows.getOrDefault(obstacle, 0L)));
     }
 
     @Override

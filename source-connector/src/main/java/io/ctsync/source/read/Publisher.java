@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Ends a publication's cycles: with its roster when that changed, its digests when they are due, and a checkpoint. */
 final class Publisher {
+    static final long NO_VERSION = -1;
+
     private record Announced(LocalDateTime modified, long generation) {}
 
     private static final Constraints NO_CONSTRAINTS = new Constraints(List.of(), List.of());
@@ -41,6 +43,10 @@ final class Publisher {
     private Set<TableName> announcedCopying = Set.of();
     private long sentAtCheckpoint;
     private boolean hasRoster;
+    /** That of the last checkpoint or call. */
+    private long sentVersion = NO_VERSION;
+    /** That of the last complete cycle or call. It is higher if other tables drew the versions between. */
+    private long completeVersion = NO_VERSION;
 
     Publisher(TaskScope task, String database, Collection<PositionFormat.Stored> stored) {
         this.task = task;
@@ -73,10 +79,7 @@ final class Publisher {
 
     /** Runs in the cycle's snapshot, after every table was read. Returns whether it sent a roster. */
     boolean describe(Snapshot snapshot, Map<TableReader, CatalogTable> tables) throws SQLException {
-        Map<TableName, Announced> definitions = new HashMap<>();
-        tables.forEach((reader, table) -> definitions.put(
-                table.name(),
-                new Announced(table.modified(), reader.position().identity().generation())));
+        Map<TableName, Announced> definitions = definitions(tables);
         Set<TableName> copying = tables.keySet().stream()
                 .filter(TableReader::isCopying)
                 .map(TableReader::name)
@@ -107,7 +110,46 @@ final class Publisher {
             send(new Notice.Checkpoint(hasRoster), now);
             sentAtCheckpoint = task.run().sent();
             hasRoster = false;
+            sentVersion = now.version();
         }
+        completeVersion = now.version();
+    }
+
+    /**
+     * The version at which a sink stands once it has all that was sent, if there is one. A run's first cycle has none, since the
+     * run before it may have sent more than its offsets say.
+     */
+    long checkpointed() {
+        return task.run().sent() == sentAtCheckpoint ? completeVersion : NO_VERSION;
+    }
+
+    /** Whether the last roster still describes these tables and their constraints. */
+    boolean hasAnnounced(Map<TableReader, CatalogTable> tables) {
+        return definitions(tables).equals(announced);
+    }
+
+    /** A sink deletes a table's vanished rows only when a roster says that its copy is over. */
+    boolean announcedAsCopying(TableName table) {
+        return announcedCopying.contains(table);
+    }
+
+    /** For a call that starts from {@link #checkpointed}. It counts as a checkpoint itself. */
+    void call(Notice.Call call, long version, Moment now) {
+        if (sentVersion != call.entryVersion()) {
+            send(new Notice.Checkpoint(false), now.at(call.entryVersion()));
+        }
+        send(call, now.at(version));
+        sentAtCheckpoint = task.run().sent();
+        sentVersion = version;
+        completeVersion = version;
+    }
+
+    private static Map<TableName, Announced> definitions(Map<TableReader, CatalogTable> tables) {
+        Map<TableName, Announced> definitions = new HashMap<>();
+        tables.forEach((reader, table) -> definitions.put(
+                table.name(),
+                new Announced(table.modified(), reader.position().identity().generation())));
+        return definitions;
     }
 
     private boolean hasNewGeneration(Map<TableName, Announced> definitions) {

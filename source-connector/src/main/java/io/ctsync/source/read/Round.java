@@ -21,7 +21,6 @@ import java.util.stream.Stream;
 
 /** Gives each table its turn in one snapshot: its definition, its changes, and a share of the copying. */
 final class Round {
-    private static final int TABLES_PER_QUERY = 100;
 
     private final Snapshot snapshot;
     private final Tables tables;
@@ -50,13 +49,15 @@ final class Round {
         findHiddenTruncates(beats);
         Set<TableReader> changed = changed();
         define(where(changed::contains).toList());
+        boolean called = tables.calls() != null && tables.calls().send(snapshot, present);
         // A checkpoint needs every pass complete, so in a publication there is nothing to gain from making way.
         boolean takesTurns = tables.publisher() == null && present.size() > 1;
         for (TableReader reader : tables.changeTurns().order(where(any -> true))) {
             if (takesTurns) {
                 tables.changeTurns().take(reader);
             }
-            reader.readChanges(snapshot, changed.contains(reader), takesTurns ? chunkSize : Long.MAX_VALUE);
+            reader.readChanges(
+                    snapshot, changed.contains(reader) && isOlder(reader), takesTurns ? chunkSize : Long.MAX_VALUE);
         }
         if (tables.publisher() == null
                 || (tables.publisher().isConsistent()
@@ -66,9 +67,8 @@ final class Round {
             }
         }
         copy();
-        if (beats) {
-            present.keySet().forEach(reader -> reader.beat(snapshot));
-        }
+        // A call carries no table's offset, and after a restart from an older one its rows would be sent after all.
+        where(reader -> beats || (called && changed.contains(reader))).forEach(reader -> reader.beat(snapshot));
     }
 
     private void copy() throws SQLException {
@@ -106,7 +106,7 @@ final class Round {
                 .collect(Collectors.toCollection(HashSet::new));
         List<TableReader> candidates =
                 where(reader -> isOlder(reader) && !changed.contains(reader)).toList();
-        for (List<TableReader> group : SqlSession.inGroups(candidates, TABLES_PER_QUERY)) {
+        for (List<TableReader> group : SqlSession.inGroups(candidates, TableSql.TABLES_PER_QUERY)) {
             snapshot.session()
                     .forEach(
                             TableSql.changedTables(

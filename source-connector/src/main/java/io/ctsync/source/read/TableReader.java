@@ -199,6 +199,27 @@ final class TableReader {
         }
     }
 
+    /** For a version whose rows a call stands for. */
+    void passOver(long version) {
+        if (position().version() < version) {
+            outlet.advance(position().with(Position.Changes.upTo(version)));
+        }
+    }
+
+    /** Whether a copy has sent all its rows. */
+    boolean isCopied() {
+        return position().identity().fullCopy() && position().copy().state() == Position.State.DONE;
+    }
+
+    /** Whether some of its rows or columns aren't sent. */
+    boolean isFiltered() {
+        return asSent().filtered() || asSent().columns().size() < definedColumns.size();
+    }
+
+    boolean hasGeneratedColumn() {
+        return definedColumns.stream().anyMatch(CatalogColumn::generated);
+    }
+
     void copy(Snapshot snapshot, Allowance allowance) throws SQLException {
         // A publication's roster announces the end, but initial_only must also know that a checkpoint followed it.
         Position.State end = task.isPublication() && mode != SnapshotMode.INITIAL_ONLY

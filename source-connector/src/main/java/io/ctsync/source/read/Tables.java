@@ -15,6 +15,7 @@ record Tables(
         TaskScope task,
         List<TableReader> readers,
         @Nullable Publisher publisher,
+        @Nullable Calls calls,
         Turns changeTurns,
         Turns copyTurns,
         Turns survivorTurns) {
@@ -34,6 +35,7 @@ record Tables(
                 .orElse(0);
         Run run = new Run(Math.max(nowMs, lastRun + 1), config.taskPublication());
         TaskScope task = new TaskScope(config, config.selection(), run, queue, rowLimit, pace, metrics);
+        Publisher publisher = task.isPublication() ? new Publisher(task, database, stored.values()) : null;
         List<TableName> names = config.taskTables();
         return new Tables(
                 task,
@@ -44,7 +46,8 @@ record Tables(
                                 stored.get(table),
                                 names.size() == 1))
                         .toList(),
-                task.isPublication() ? new Publisher(task, database, stored.values()) : null,
+                publisher,
+                publisher != null && config.getBoolean(SourceConfig.CALLS) ? new Calls(task, publisher) : null,
                 new Turns(),
                 new Turns(),
                 new Turns());

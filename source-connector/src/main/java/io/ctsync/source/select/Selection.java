@@ -3,6 +3,7 @@ package io.ctsync.source.select;
 import io.ctsync.common.Digest;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
+import io.ctsync.source.sql.CallSql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +26,8 @@ public record Selection(
         String name = table.toString();
         return (tableIncludes.isEmpty() || matches(tableIncludes, name))
                 && !matches(tableExcludes, name)
-                && publications.admits(table);
+                && publications.admits(table)
+                && !CallSql.isOwnTable(table);
     }
 
     public boolean includes(TableName table, Column column) {

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Every statement that the source sends about one table's rows. Only the server ever compares keys. */
 public final class TableSql {
+    /** For the queries that ask about many tables at once. */
+    public static final int TABLES_PER_QUERY = 100;
+
     /** Grouped, so that a commit that is both in memory and on disk can't double a row. */
     private static final String COMMIT_TIMES =
             "\nLEFT JOIN (SELECT commit_ts, MAX(commit_time) AS commit_time FROM sys.dm_tran_commit_table WHERE commit_ts > ? GROUP BY commit_ts) AS m ON m.commit_ts = c.SYS_CHANGE_VERSION";
@@ -64,9 +67,18 @@ public final class TableSql {
 
     /** Gives the index of each table that changed after the version bound for it. */
     public static String changedTables(List<TableName> tables) {
+        return tablesWithChanges(tables, "");
+    }
+
+    /** Like {@link #changedTables}, with a second parameter for each table: the one version that counts. */
+    public static String tablesChangedAt(List<TableName> tables) {
+        return tablesWithChanges(tables, " WHERE c.SYS_CHANGE_VERSION = ?");
+    }
+
+    private static String tablesWithChanges(List<TableName> tables, String condition) {
         return IntStream.range(0, tables.size())
                 .mapToObj(i -> "SELECT " + i + " WHERE EXISTS (SELECT 1 FROM CHANGETABLE(CHANGES "
-                        + Tsql.quote(tables.get(i)) + ", ?) AS c)")
+                        + Tsql.quote(tables.get(i)) + ", ?) AS c" + condition + ")")
                 .collect(joining("\nUNION ALL "));
     }
 

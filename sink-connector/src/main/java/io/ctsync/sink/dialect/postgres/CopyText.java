@@ -59,9 +59,7 @@ final class CopyText {
         } else if (value instanceof String text && !needsEscapes(text)) {
             line.append(text);
         } else if (value instanceof byte[]) {
-            line.append("\\\\x").append(ValueText.format(value));
-        } else if (value instanceof float[]) {
-            line.append(ValueText.format(value).replace('[', '{').replace(']', '}'));
+            line.append('\\').append(unescaped(value));
         } else if (value instanceof String text) {
             for (int i = 0; i < text.length(); i++) {
                 switch (text.charAt(i)) {
@@ -73,8 +71,16 @@ final class CopyText {
                 }
             }
         } else {
-            line.append(ValueText.format(value));
+            line.append(unescaped(value));
         }
+    }
+
+    /** A value as PostgreSQL's types read it. */
+    static String unescaped(Object value) {
+        String text = ValueText.format(value);
+        return value instanceof byte[]
+                ? "\\x" + text
+                : value instanceof float[] ? text.replace('[', '{').replace(']', '}') : text;
     }
 
     private static boolean needsEscapes(String text) {

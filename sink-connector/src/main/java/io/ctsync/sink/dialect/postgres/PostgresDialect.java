@@ -9,6 +9,7 @@ import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
 import java.sql.Connection;
@@ -60,6 +61,11 @@ public final class PostgresDialect implements Dialect {
     @Override
     public Ddl ddl() {
         return ddl;
+    }
+
+    @Override
+    public Procedures procedures() {
+        return new PostgresProcedures(session, ddl);
     }
 
     @Override
@@ -126,10 +132,12 @@ public final class PostgresDialect implements Dialect {
     @Override
     public void prepare(Binding binding) throws SQLException {
         binding.key().forEach(column -> checkCollation(binding.table(), column));
-        List<String> key = session.list(
-                StageSql.UPSERT_KEY,
-                List.of(ddl.quote(binding.table()), binding.columns().size()),
-                row -> row.getString(1));
+        List<String> key = binding.delegation() != null
+                ? List.of()
+                : session.list(
+                        StageSql.UPSERT_KEY,
+                        List.of(ddl.quote(binding.table()), binding.columns().size()),
+                        row -> row.getString(1));
         if (Set.copyOf(key)
                 .equals(binding.key().stream()
                         .map(column -> column.target().name())

@@ -100,7 +100,7 @@ final class PostgresStage implements StagedTable {
                 new Counts(count(respelt || (hasUpserts && sql.hasOtherIdentity()), sql.replace()), 0, 0, 0);
             case DELETE -> new Counts(0, count(hasDeletes, sql.delete()), 0, 0);
             case UPDATE -> new Counts(0, 0, count(hasUpserts && sql.hasAssignments(), sql.update()), 0);
-            case INSERT -> new Counts(0, 0, 0, count(hasUpserts, sql.insert()));
+            case INSERT -> new Counts(0, 0, 0, count(hasUpserts && binding.delegation() == null, sql.insert()));
             case DROP -> {
                 session.execute(sql.drop());
                 yield Counts.NONE;

@@ -1,5 +1,6 @@
 package io.ctsync.sink.dialect.sqlserver;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.Digest;
@@ -9,6 +10,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.Carrier;
 import io.ctsync.common.tsql.Tsql;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.procedure.Delegation;
 import io.ctsync.sink.schema.Binding;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,10 +26,12 @@ final class ApplySql {
     private final List<Binding.Bound> columns;
     private final int keySize;
     private final String table;
+    private final @Nullable Delegation delegation;
 
     ApplySql(Binding binding, Stage stage, @Nullable TableName ledger) {
         this.ledger = ledger;
         this.stage = stage;
+        this.delegation = binding.delegation();
         this.columns = binding.columns();
         this.keySize = binding.keySize();
         this.table = Tsql.quote(binding.table());
@@ -75,9 +79,12 @@ final class ApplySql {
                 SqlType.of(source.kind().usesCodePage() ? Kind.VARCHAR : Kind.NVARCHAR, 1700, 0, source.collation());
         String staged = Carrier.unload(roomy, Stage.carried(column));
         String stored = Carrier.unload(roomy, "CAST(t." + name(column) + " AS nvarchar(1700))");
-        return "SELECT s.seq FROM " + table + " AS t JOIN " + stage.table() + " AS s ON " + match() + " WHERE " + stored
-                + " <> " + staged + "\nUNION ALL SELECT MAX(s.seq) FROM " + stage.table() + " AS s GROUP BY "
-                + each(keys(), stage::value) + " HAVING COUNT(DISTINCT " + staged + ") > 1";
+        String inTable = delegation != null
+                ? ""
+                : "SELECT s.seq FROM " + table + " AS t JOIN " + stage.table() + " AS s ON " + match() + " WHERE "
+                        + stored + " <> " + staged + "\nUNION ALL ";
+        return inTable + "SELECT MAX(s.seq) FROM " + stage.table() + " AS s GROUP BY " + each(keys(), stage::value)
+                + " HAVING COUNT(DISTINCT " + staged + ") > 1";
     }
 
     String yieldTo(Stage other) {
@@ -98,10 +105,7 @@ final class ApplySql {
                     switch (step) {
                         case SETTLE -> settle();
                         case REPLACE -> replace();
-                        case DELETE ->
-                            stage.hasDeletes()
-                                    ? counted("DELETE t" + joined() + " WHERE s.del = 1", "@deleted")
-                                    : List.of();
+                        case DELETE -> stage.hasDeletes() ? delete() : List.of();
                         case UPDATE -> update();
                         case INSERT -> insert();
                         case DROP -> List.of("DROP TABLE " + stage.table());
@@ -135,8 +139,27 @@ final class ApplySql {
                 : List.of();
     }
 
-    /** A key is set too where it may have been spelt anew. */
+    private List<String> delete() {
+        return delegation == null
+                ? counted("DELETE t" + joined() + " WHERE s.del = 1", "@deleted")
+                : SqlServerProcedures.loop(
+                        requireNonNull(delegation.delete()), delegation.deleteKey(), inOrder(keys(), 1), "@deleted");
+    }
+
+    private String inOrder(IntStream selected, int del) {
+        return "SELECT " + each(selected, stage::value) + " FROM " + stage.table() + " AS s WHERE s.del = " + del
+                + " ORDER BY s.seq";
+    }
+
+    /** A key is set too where it may have been spelt anew. A procedure gets the new rows here as well. */
     private List<String> update() {
+        if (delegation != null && stage.hasUpserts()) {
+            return SqlServerProcedures.loop(
+                    delegation.upsert(),
+                    columns.stream().map(Binding.Bound::target).toList(),
+                    inOrder(writable(), 0),
+                    "@updated");
+        }
         String assignments = each(
                 writable().filter(i -> !columns.get(i).target().identity() && (i >= keySize || hasSpellings(i))),
                 i -> name(i) + " = " + stage.value(i));
@@ -146,7 +169,7 @@ final class ApplySql {
     }
 
     private List<String> insert() {
-        if (!stage.hasUpserts()) {
+        if (!stage.hasUpserts() || delegation != null) {
             return List.of();
         }
         List<String> statements = new ArrayList<>(counted(

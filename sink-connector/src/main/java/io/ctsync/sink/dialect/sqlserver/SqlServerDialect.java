@@ -13,6 +13,7 @@ import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
 import java.sql.SQLException;
@@ -58,6 +59,11 @@ public final class SqlServerDialect implements Dialect {
     @Override
     public Ddl ddl() {
         return ddl;
+    }
+
+    @Override
+    public Procedures procedures() {
+        return new SqlServerProcedures(session);
     }
 
     @Override
@@ -124,8 +130,10 @@ public final class SqlServerDialect implements Dialect {
             if (source != null && target != null && !comparesAlike(new Collation(source), new Collation(target))) {
                 throw new ConnectException("The key column " + column.target().name() + " of " + binding.table()
                         + " has the collation " + target
-                        + ", which disagrees with the source's on letter case or accents, so rows would be merged or doubled. Define the column with COLLATE "
-                        + source + ", or let the sink create the table.");
+                        + ", which disagrees with the source's on letter case or accents, so rows would be merged or doubled. "
+                        + (binding.delegation() != null
+                                ? "Make the parameter an nvarchar."
+                                : "Define the column with COLLATE " + source + ", or let the sink create the table."));
             }
         }
         if (binding.keyHasSpellings()) {

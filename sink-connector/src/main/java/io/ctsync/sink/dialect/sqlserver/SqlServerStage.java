@@ -1,5 +1,7 @@
 package io.ctsync.sink.dialect.sqlserver;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import io.ctsync.common.jdbc.SqlErrors;
@@ -11,6 +13,7 @@ import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Misfit;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.procedure.Delegation;
 import io.ctsync.sink.schema.Binding;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,12 +27,14 @@ final class SqlServerStage implements StagedTable {
     private final Ddl ddl;
     private final Stage stage;
     private final ApplySql sql;
+    private final @Nullable Delegation delegation;
     private boolean created;
 
     /** @param ledger null where the order needn't be kept per key */
     SqlServerStage(SqlSession session, Ddl ddl, Binding binding, int number, @Nullable TableName ledger) {
         this.session = session;
         this.ddl = ddl;
+        this.delegation = binding.delegation();
         this.stage = new Stage(binding, number, ledger != null);
         this.sql = new ApplySql(binding, stage, ledger);
     }
@@ -69,6 +74,12 @@ final class SqlServerStage implements StagedTable {
 
     @Override
     public Counts run(Step... steps) throws SQLException {
+        if (delegation != null && stage.hasUpserts() && List.of(steps).contains(Step.UPDATE)) {
+            new SqlServerProcedures(session).requireUnchanged(delegation.upsert());
+        }
+        if (delegation != null && stage.hasDeletes() && List.of(steps).contains(Step.DELETE)) {
+            new SqlServerProcedures(session).requireUnchanged(requireNonNull(delegation.delete()));
+        }
         try {
             long[] counts = session.count(sql.batch(steps));
             return new Counts(counts[0], counts[1], counts[2], counts[3]);

@@ -1,4 +1,4 @@
-package io.ctsync.e2e.monitoring;
+package io.ctsync.e2e.harness;
 
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -6,8 +6,8 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** One connector's beans, as a JMX client sees them. */
-record Jmx(String connector) {
-    Object get(String context, String attribute) {
+public record Jmx(String connector) {
+    public Object get(String context, String attribute) {
         try {
             return ManagementFactory.getPlatformMBeanServer()
                     .getAttribute(name("type=connector-metrics,task=0,context=" + context), attribute);
@@ -16,12 +16,12 @@ record Jmx(String connector) {
         }
     }
 
-    long number(String context, String attribute) {
+    public long number(String context, String attribute) {
         return ((Number) get(context, attribute)).longValue();
     }
 
     /** Each bean's context and task. */
-    List<String> beans() {
+    public List<String> beans() {
         return ManagementFactory.getPlatformMBeanServer().queryNames(name("*"), null).stream()
                 .map(name -> name.getKeyProperty("context") + " " + name.getKeyProperty("task"))
                 .sorted()

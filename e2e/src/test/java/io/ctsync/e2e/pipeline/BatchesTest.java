@@ -1,0 +1,112 @@
+package io.ctsync.e2e.pipeline;
+
+import static io.ctsync.e2e.harness.Pipeline.T;
+import static io.ctsync.e2e.harness.Pipeline.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ctsync.e2e.harness.Destination;
+import io.ctsync.e2e.harness.Layout;
+import io.ctsync.e2e.harness.Pipeline;
+import io.ctsync.e2e.harness.Tables;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A sink that is behind, which writes one batch while it takes the next, and copies new rows straight into PostgreSQL. */
+class BatchesTest {
+    private static final int POLL = 500;
+
+    private Pipeline p;
+
+    @AfterEach
+    void close() {
+        p.close();
+    }
+
+    private void open(Layout layout, Destination destination) {
+        p = layout.pipeline(destination).track("t", T, "INSERT t VALUES (0, 'first')");
+        p.topics.partitions(1);
+        p.sink.with("batch.size", 2 * POLL);
+        p.source.start();
+        p.mirror();
+    }
+
+    private void send(String... statements) {
+        p.from.execute(statements);
+        p.source.catchUp("t");
+    }
+
+    private void deliverAll() {
+        Pipeline.patiently().until(() -> p.sink.deliver(POLL));
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.ctsync.e2e.harness.Layout#everywhere")
+    void aFailureInTheBackgroundLosesNothingAndIsNotCommitted(Layout layout, Destination destination) {
+        open(layout, destination);
+        p.to.execute("ALTER TABLE dbo.t ADD CONSTRAINT refusing CHECK (id <> 700)");
+        send("INSERT t SELECT n, 'v' FROM " + numbers(4000));
+        assertThatThrownBy(this::deliverAll).hasMessageContaining("at key (id=700)");
+        assertThat(p.rows("SELECT id FROM dbo.t")).containsExactly("0");
+
+        p.to.execute("ALTER TABLE dbo.t DROP CONSTRAINT refusing");
+        deliverAll();
+        Tables.assertEqual(p.from, p.to, "dbo", "t");
+        assertThat(p.rows("SELECT SUM(rows_inserted), SUM(rows_updated) FROM ctsync.ctsync_log"))
+                .containsExactly("4001|0");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Layout.class)
+    void aConnectionThatIsLostUnderABatchIsReplaced(Layout layout) {
+        open(layout, Destination.POSTGRES);
+        send("INSERT t SELECT n, 'v' FROM " + numbers(4000));
+        p.sink.deliver(POLL);
+        p.to.query(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'ctsync-sink'");
+        deliverAll();
+        Tables.assertEqual(p.from, p.to, "dbo", "t");
+    }
+
+    @Test
+    void aCommitOfOffsetsWaitsForAllThatWasTaken() {
+        open(Layout.TABLE, Destination.POSTGRES);
+        send("INSERT t SELECT n, 'v' FROM " + numbers(3 * POLL));
+        TopicPartition rows = p.topics.partitions().stream()
+                .filter(partition -> partition.topic().endsWith(".t"))
+                .findFirst()
+                .orElseThrow();
+        for (int poll = 0; poll < 3; poll++) {
+            p.sink.put(p.sink.fetch(List.of(rows), POLL));
+        }
+        Map<TopicPartition, OffsetAndMetadata> consumed = Map.of(rows, new OffsetAndMetadata(p.topics.end(rows)));
+        assertThat(p.sink.preCommit(consumed)).isEqualTo(consumed);
+        Tables.assertEqual(p.from, p.to, "dbo", "t");
+    }
+
+    @Test
+    void insertedRowsThatTheDestinationHasAlreadyAreUpdated() {
+        open(Layout.TABLE, Destination.POSTGRES);
+        p.to.execute("INSERT INTO dbo.t VALUES (600, 'in the way')");
+        p.mirror("INSERT t SELECT n, CONCAT(N'tab', CHAR(9), N'\\', n) FROM " + numbers(1000), "DELETE t WHERE id = 0");
+        assertThat(p.rows("SELECT SUM(rows_updated), SUM(rows_deleted) FROM ctsync.ctsync_log"))
+                .containsExactly("1|1");
+    }
+
+    @Test
+    void insertedRowsMixWithUpdatesAndDeletesOfTheSameKeys() {
+        open(Layout.TABLE, Destination.POSTGRES);
+        send("INSERT t SELECT n, CONCAT(N'tab', CHAR(9), N'\\', n) FROM " + numbers(1000));
+        send("UPDATE t SET v = NULL WHERE id < 10", "DELETE t WHERE id BETWEEN 10 AND 19");
+        p.mirror();
+        assertThat(p.rows("SELECT SUM(rows_inserted), SUM(rows_updated) FROM ctsync.ctsync_log"))
+                .containsExactly("991|1");
+    }
+}

@@ -1,0 +1,222 @@
+package io.ctsync.e2e.pipeline;
+
+import static io.ctsync.e2e.harness.Pipeline.T;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ctsync.e2e.harness.Destination;
+import io.ctsync.e2e.harness.Jmx;
+import io.ctsync.e2e.harness.Sink;
+import io.ctsync.e2e.harness.Tables;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Calls that cross Kafka in place of their rows, and what the sink does with them. */
+class CallTest extends CallFixture {
+    @ParameterizedTest
+    @EnumSource(Destination.class)
+    void tenThousandRowsCrossAsOneRecordAndVerificationSaysOk(Destination destination) {
+        open(destination, 10_000);
+        start();
+        int before = p.topics.all().size();
+        replicate("EXEC dbo.reprice 3.25");
+        assertThat(p.topics.all().subList(before, p.topics.all().size()))
+                .extracting(record -> ((Struct) record.value()).get("type"))
+                .containsExactly("call", "position", "checkpoint");
+        assertThat(runs()).containsExactly("dbo.reprice");
+        assertEqual();
+        assertThat(verify()).containsExactly("dbo.products|OK");
+        assertThat(new Jmx(p.from.name()).number("streaming", "TotalNumberOfCallsSent"))
+                .isEqualTo(1);
+
+        p.source.restart();
+        replicate();
+        assertThat(p.topics.changes("products")).hasSize(10_000);
+        assertThat(reasons()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Destination.class)
+    void callsInARowAndLaterChangesKeepTheirOrderInASinkThatIsBehind(Destination destination) {
+        open(destination, 6);
+        p.source.start();
+        send();
+        send("UPDATE products SET price = 100 WHERE id = 1");
+        send(
+                "EXEC dbo.reprice 10, 1",
+                "EXEC dbo.reprice @percent = -5",
+                "UPDATE products SET price = 7 WHERE id = 3",
+                "DELETE products WHERE id = 4");
+        send(CALL);
+        p.sink.drain();
+        assertThat(runs()).hasSize(3);
+        assertThat(p.topics.transcript("products").stream().skip(6))
+                .containsExactly("u id=1 category=1 price=100.00", "u id=3 category=1 price=7.00", "d id=4");
+        assertEqual();
+    }
+
+    @Test
+    void versionsThatOtherTablesDrewDontKeepACallFromBeingSent() {
+        open(Destination.POSTGRES, 4);
+        p.track("other", T);
+        p.source.with("table.include.list", "dbo.products");
+        start();
+        replicate("INSERT other VALUES (1, 'a')");
+        replicate(CALL);
+        assertThat(runs()).hasSize(1);
+        assertEqual();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Destination.class)
+    void noCrashAroundACallRunsItTwice(Destination destination) {
+        open(destination, 4);
+        start();
+        p.source.commit();
+        send(CALL);
+        p.source.close();
+        start();
+        assertEqual();
+
+        send(CALL);
+        Sink zombie = new Sink(p.to, p.topics).with("procedure.allow.list", "dbo.reprice");
+        List<SinkRecord> batch = zombie.fetch(p.topics.partitions(), 100);
+        p.sink.close();
+        p.sink.drain();
+        zombie.put(batch);
+        zombie.close();
+        p.sink.rewind(p.topics.partitions().get(0), 100);
+        p.sink.drain();
+        assertEqual();
+
+        p.from.execute(CALL);
+        paces.stepAll();
+        p.source.close();
+        start();
+        assertEqual();
+        assertThat(runs()).hasSize(2).hasSameSizeAs(calls());
+    }
+
+    @Test
+    void aCallThatTheDestinationIsPastIsSkipped() {
+        open(Destination.POSTGRES, 4);
+        start();
+        replicate(CALL);
+        p.sink.alterOffsets(Map.of(p.topics.partitions().get(0), calls().get(0).kafkaOffset() - 1));
+        replicate();
+        assertThat(runs()).hasSize(1);
+        replicate(CALL);
+        assertThat(runs()).hasSize(2);
+        assertEqual();
+    }
+
+    @Test
+    void aCallAmongOldAndNewRowsStopsTheSinkButTheWholeTopicCanBeReadAgain() {
+        open(Destination.POSTGRES, 4);
+        start();
+        TopicPartition partition = p.topics.partitions().get(0);
+        long beforeUpdate = p.topics.end(partition);
+        replicate("UPDATE products SET price = 100 WHERE id = 1");
+        replicate(CALL);
+        p.sink.alterOffsets(Map.of(partition, beforeUpdate));
+        assertThatThrownBy(p.sink::drain)
+                .hasMessageContainingAll("call of dbo.reprice", "doesn't stand there", "new copy");
+        assertThat(runs()).hasSize(1);
+
+        p.sink.resetOffsets();
+        p.sink.drain();
+        assertEqual();
+    }
+
+    @Test
+    void aCallAfterSkippedChangesStopsTheSink() {
+        open(Destination.POSTGRES, 4);
+        start();
+        send("UPDATE products SET price = 100 WHERE id = 1");
+        send(CALL);
+        p.sink.alterOffsets(Map.of(p.topics.partitions().get(0), calls().get(0).kafkaOffset()));
+        assertThatThrownBy(p.sink::drain).hasMessageContaining("doesn't stand there");
+        assertThat(runs()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Destination.class)
+    void aCallThatIsNotAllowedOrFailsStopsTheSinkAndLosesNothing(Destination destination) {
+        open(destination, 4);
+        p.sink.with("procedure.allow.list", "");
+        start();
+        send(CALL);
+        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("call of dbo.reprice", "procedure.allow.list");
+
+        p.to.execute(
+                destination.pick(
+                        "CREATE PROCEDURE dbo.failing @percent decimal(5,2), @category int AS BEGIN DELETE dbo.products; RETURN 1; END",
+                        "CREATE PROCEDURE dbo.failing(percent numeric, category int) LANGUAGE plpgsql AS $$ BEGIN DELETE FROM dbo.products; RAISE 'no'; END $$"),
+                destination.pick(
+                        "CREATE PROCEDURE dbo.lacking @percent decimal(5,2) AS DELETE dbo.products",
+                        "CREATE PROCEDURE dbo.lacking(percent numeric) LANGUAGE sql AS 'DELETE FROM dbo.products'"),
+                destination.pick(
+                        "CREATE PROCEDURE dbo.narrow @percent bit, @category int AS DELETE dbo.products",
+                        "CREATE PROCEDURE dbo.narrow(percent boolean, category int) LANGUAGE sql AS 'DELETE FROM dbo.products'"));
+        Map.of(
+                        "failing",
+                        "While running the procedure dbo.failing",
+                        "lacking",
+                        "has no parameter category",
+                        "narrow",
+                        "doesn't fit",
+                        "absent",
+                        "has no procedure dbo.absent")
+                .forEach((name, message) -> {
+                    p.sink.with("procedure.allow.list", "dbo.reprice:dbo." + name)
+                            .close();
+                    assertThatThrownBy(p.sink::drain).hasMessageContaining(message);
+                });
+
+        p.sink.with("procedure.allow.list", "DBO.Reprice").close();
+        p.sink.drain();
+        assertThat(runs()).hasSize(1);
+        assertEqual();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Destination.class)
+    void argumentsArriveExactlyAndStayValues(Destination destination) {
+        open(destination, 1);
+        String parameters =
+                "@t nvarchar(40), @f float, @d datetime2(6), @b varbinary(4), @g uniqueidentifier, @y bit, @n bigint";
+        String insert = "INSERT dbo.kept VALUES (1, @t, @f, @d, @b, @g, @y, @n)";
+        p.track(
+                "kept",
+                "id int PRIMARY KEY, " + parameters.replace("@", ""),
+                "CREATE PROCEDURE dbo.[keep it] " + parameters
+                        + " AS BEGIN BEGIN TRAN; EXEC ctsync.announce_call N'dbo', N'keep it', 0, N't', @t, N'@f', @f, N'd', @d, N'b', @b, N'g', @g, N'y', @y, N'n', @n; "
+                        + insert + "; COMMIT; END");
+        p.to.execute(
+                destination.pick(
+                        "CREATE PROCEDURE dbo.[keep it] " + parameters + " AS " + insert,
+                        "CREATE FUNCTION dbo.\"keep it\"(t text, f float8, d timestamp, b bytea, g uuid, y boolean, n bigint) RETURNS void LANGUAGE plpgsql AS $$ BEGIN INSERT INTO dbo.kept VALUES (1, t, f, d, b, g, y, n); END $$"));
+        p.sink.with("procedure.allow.list", "dbo.keep it");
+        start();
+        replicate(
+                "EXEC dbo.[keep it] N'x''); DROP TABLE kept; -- \\ ü ?', 0.30000000000000004e0, '1582-10-10T02:30:00.123456', 0x005C, '6F9619FF-8B86-D011-B42D-00C04FC964FF', 1, NULL");
+        assertThat(runs()).containsExactly("dbo.keep it");
+        Tables.assertEqual(p.from, p.to, "dbo", "kept");
+    }
+
+    @Test
+    void verificationCatchesAProcedureThatDoesSomethingElse() {
+        open(Destination.SQLSERVER, 4);
+        p.to.execute(
+                "ALTER PROCEDURE dbo.reprice @percent decimal(5,2), @category int AS UPDATE dbo.products SET price = 1");
+        start();
+        replicate(CALL);
+        assertThat(verify()).containsExactly("dbo.products|MISMATCH");
+    }
+}

@@ -1,0 +1,140 @@
+package io.ctsync.sink.dialect.sqlserver;
+
+import static java.util.stream.Collectors.joining;
+
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.SqlType;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.tsql.Carrier;
+import io.ctsync.common.tsql.Tsql;
+import io.ctsync.sink.procedure.Procedure;
+import io.ctsync.sink.procedure.Procedures;
+import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.sink.state.Conflict;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The sink's T-SQL for finding and calling procedures. EXEC takes no expressions, so each value goes through a variable. */
+final class SqlServerProcedures implements Procedures {
+    private static final String NAMED = """
+        SELECT s.name, p.name, HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(p.name), 'OBJECT', 'EXECUTE'), a.name,
+               CASE WHEN a.user_type_id < 256 THEN TYPE_NAME(a.user_type_id) WHEN a.system_type_id NOT IN (240, 243) THEN TYPE_NAME(a.system_type_id) END,
+               a.max_length, a.precision, a.scale, CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))
+        FROM sys.procedures AS p
+        JOIN sys.schemas AS s ON s.schema_id = p.schema_id
+        LEFT JOIN sys.parameters AS a ON a.object_id = p.object_id AND a.parameter_id > 0
+        WHERE (s.name = ? AND p.name = ?) OR (UPPER(s.name) = UPPER(?) AND UPPER(p.name) = UPPER(?))
+        ORDER BY p.object_id, a.parameter_id""";
+
+    private final SqlSession session;
+
+    SqlServerProcedures(SqlSession session) {
+        this.session = session;
+    }
+
+    @Override
+    public List<Procedure> named(TableName name) throws SQLException {
+        Map<TableName, Procedure> found = new LinkedHashMap<>();
+        session.forEach(NAMED, List.of(name.schema(), name.table(), name.schema(), name.table()), row -> {
+            TableName actual = new TableName(row.getString(1), row.getString(2));
+            boolean executable = row.getInt(3) == 1;
+            Procedure procedure = found.computeIfAbsent(
+                    actual, unused -> new Procedure(actual, new ArrayList<>(), false, executable));
+            String parameter = row.getString(4);
+            if (parameter != null) {
+                SqlType type = variableType(row);
+                procedure
+                        .parameters()
+                        .add(new TargetColumn(
+                                parameter.substring(1), type, type.declaration(), true, false, false, true));
+            }
+        });
+        return List.copyOf(found.values());
+    }
+
+    @Override
+    public void call(Procedure procedure, List<Argument> arguments) throws SQLException {
+        List<TargetColumn> parameters =
+                arguments.stream().map(Argument::parameter).toList();
+        List<String> statements = new ArrayList<>(List.of(declare("a", parameters)));
+        List<Object> values = new ArrayList<>();
+        for (int i = 0; i < arguments.size(); i++) {
+            Object value = arguments.get(i).value();
+            if (value != null) {
+                statements.add("SET @a" + i + " = "
+                        + Carrier.parameter(parameters.get(i).type(), value));
+                values.add(Carrier.load(value));
+            }
+        }
+        statements.add(execute(procedure, "a", parameters));
+        session.call(String.join(";\n", statements), values);
+    }
+
+    /** The server clips a value to its parameter without a word, so the types that values were checked against must still hold. */
+    void requireUnchanged(Procedure procedure) throws SQLException {
+        if (!named(procedure.name()).contains(procedure)) {
+            throw Conflict.because("the procedure " + procedure.name() + " changed");
+        }
+    }
+
+    /**
+     * Calls the procedure once for each row of a query, at the server.
+     *
+     * @param counter a variable that gains one for each, and whose name tells this loop from the batch's others
+     */
+    static List<String> loop(Procedure procedure, List<TargetColumn> parameters, String query, String counter) {
+        String name = counter.substring(1) + "_";
+        String cursor = "ctsync_" + name + "rows";
+        String fetch = "FETCH NEXT FROM " + cursor + " INTO "
+                + IntStream.range(0, parameters.size())
+                        .mapToObj(i -> "@" + name + i)
+                        .collect(joining(", "));
+        return List.of(
+                declare(name, parameters),
+                "DECLARE " + cursor + " CURSOR LOCAL FORWARD_ONLY STATIC READ_ONLY FOR " + query,
+                "OPEN " + cursor,
+                fetch,
+                "WHILE @@FETCH_STATUS = 0\nBEGIN\n" + execute(procedure, name, parameters) + ";\nSET " + counter + " = "
+                        + counter + " + 1;\n" + fetch + ";\nEND",
+                "CLOSE " + cursor,
+                "DEALLOCATE " + cursor);
+    }
+
+    private static String declare(String prefix, List<TargetColumn> parameters) {
+        return "DECLARE @" + prefix + "status int"
+                + IntStream.range(0, parameters.size())
+                        .mapToObj(i ->
+                                ", @" + prefix + i + " " + parameters.get(i).declaration())
+                        .collect(joining());
+    }
+
+    /** A parameter's name can't be quoted, and is the catalog's own. A call that fails to start leaves the status as it was. */
+    private static String execute(Procedure procedure, String prefix, List<TargetColumn> parameters) {
+        String status = "@" + prefix + "status";
+        return "SET " + status + " = -1;\nEXEC " + status + " = " + Tsql.quote(procedure.name())
+                + IntStream.range(0, parameters.size())
+                        .mapToObj(i -> " @" + parameters.get(i).name() + " = @" + prefix + i)
+                        .collect(joining(","))
+                + ";\nIF " + status + " <> 0 THROW 50000, N'The procedure returned a status other than 0.', 1";
+    }
+
+    /** The parameter's type, or where no variable can or needs to have that, one that converts to it. */
+    private static SqlType variableType(ResultSet row) throws SQLException {
+        String name = row.getString(5);
+        Kind kind = name == null ? Kind.IMAGE : Kind.named(name);
+        String collation = row.getString(9);
+        return switch (kind) {
+            case TEXT -> SqlType.of(Kind.VARCHAR, SqlType.MAX, 0, collation);
+            case NTEXT, JSON, VECTOR -> SqlType.of(Kind.NVARCHAR, SqlType.MAX, 0, collation);
+            case IMAGE -> SqlType.of(Kind.VARBINARY);
+            case ROWVERSION -> SqlType.of(Kind.BINARY, 8, 0, null);
+            default -> SqlType.fromCatalog(kind, row.getInt(6), row.getInt(7), row.getInt(8), collation);
+        };
+    }
+}
