@@ -8,9 +8,9 @@ import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.monitor.Once;
 import io.ctsync.sink.apply.Assignment;
 import io.ctsync.sink.apply.Attempt;
+import io.ctsync.sink.apply.FinalFailure;
 import io.ctsync.sink.apply.Gathering;
 import io.ctsync.sink.apply.Writer;
-import io.ctsync.sink.copy.IncompleteCopy;
 import io.ctsync.sink.record.Event;
 import io.ctsync.sink.record.RecordReader;
 import java.sql.SQLException;
@@ -18,7 +18,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -135,13 +134,18 @@ public final class ChangeTrackingSinkTask extends SinkTask {
             return;
         }
         background = null;
-        Optional<Exception> error = attempt.await();
-        if (error.isEmpty()) {
+        Throwable error = attempt.await().orElse(null);
+        if (error == null) {
             gathering().written();
-        } else if (error.get() instanceof IncompleteCopy reported) {
+            return;
+        }
+        disconnect();
+        if (error instanceof SQLException refused) {
+            metrics().outage().failed(describe(refused));
+        } else if (error instanceof FinalFailure reported) {
             failure = reported;
-        } else {
-            disconnect();
+        } else if (error instanceof Error) {
+            failure = new ConnectException("The writer failed: " + error, error);
         }
     }
 
@@ -172,9 +176,13 @@ public final class ChangeTrackingSinkTask extends SinkTask {
                 }
             } catch (RuntimeException e) {
                 disconnect();
-                if (timesSeen(e) > 1 || fresh || e instanceof IncompleteCopy) {
+                if (timesSeen(e) > 1 || fresh || e instanceof FinalFailure) {
                     throw e;
                 }
+            } catch (Error e) {
+                // Connect still asks for a commit, which must not go on from half a batch.
+                disconnect();
+                throw e;
             }
         }
     }

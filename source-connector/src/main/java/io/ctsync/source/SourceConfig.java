@@ -203,7 +203,7 @@ public final class SourceConfig extends AbstractConfig {
                         50_000,
                         Range.atLeast(1),
                         Importance.LOW,
-                        "Rows that a task's copies read per transaction, up to 64 MB.")
+                        "Rows that a task's copies read per transaction, up to 64 MB. Changes wait for one chunk.")
                 .define(
                         POLL_INTERVAL,
                         LONG,

@@ -25,20 +25,32 @@ public final class GrowthMeasure implements Measure {
     public void run(Lab lab, Report report) throws Exception {
         report.sqlServerSection("Growth, source to PostgreSQL through a 256 MB worker");
         int rows = lab.rows() / 2;
-        compare(lab, report, "rows", 1, rows, 1, rows * FACTOR);
+        compare(lab, report, Layout.TABLE, "rows", 1, rows, 1, rows * FACTOR);
+        compare(lab, report, Layout.PUBLICATION, "rows, as a publication", 1, rows, 1, rows * FACTOR);
         int tables = Math.max(1, lab.rows() / 10_000);
-        compare(lab, report, "tables", tables, ROWS_PER_SMALL_TABLE, tables * FACTOR, ROWS_PER_SMALL_TABLE);
+        compare(
+                lab,
+                report,
+                Layout.TABLE,
+                "tables",
+                tables,
+                ROWS_PER_SMALL_TABLE,
+                tables * FACTOR,
+                ROWS_PER_SMALL_TABLE);
     }
 
-    private static void compare(Lab lab, Report report, String what, int tables, int rows, int moreTables, int moreRows)
+    private static void compare(
+            Lab lab, Report report, Layout layout, String what, int tables, int rows, int moreTables, int moreRows)
             throws Exception {
         try (TestDatabase small = lab.newSource(names(tables), rows);
                 TestDatabase large = lab.newSource(names(moreTables), moreRows)) {
             double[] seconds = lab.rounds()
-                    .medians(load(lab, small, names(tables), rows), load(lab, large, names(moreTables), moreRows));
+                    .medians(
+                            load(lab, layout, small, names(tables), rows),
+                            load(lab, layout, large, names(moreTables), moreRows));
             report.figure(size(tables, rows), seconds[0], " s", null);
             report.figure(size(moreTables, moreRows), seconds[1], " s", null);
-            report.figure("The time for ten times the " + what, seconds[1] / seconds[0], "x", Target.atMost(11));
+            report.figure("Time for ten times the " + what, seconds[1] / seconds[0], "x", Target.atMost(11));
         }
     }
 
@@ -50,7 +62,8 @@ public final class GrowthMeasure implements Measure {
         return IntStream.rangeClosed(1, tables).mapToObj(i -> Orders.TABLE + i).toList();
     }
 
-    private static Trial load(Lab lab, TestDatabase source, List<String> tables, int rows) throws SQLException {
+    private static Trial load(Lab lab, Layout layout, TestDatabase source, List<String> tables, int rows)
+            throws SQLException {
         Content expected = Content.of(source, tables);
         return () -> {
             try (TestDatabase destination = lab.newPostgres();
@@ -63,9 +76,7 @@ public final class GrowthMeasure implements Measure {
                                 connectors.prefix() + "\\..*",
                                 "consumer.override.metadata.max.age.ms",
                                 "250"));
-                Map<String, String> config = lab.sourceConfig(Layout.TABLE, source);
-                config.put("topic.creation.default.partitions", "1");
-                connectors.startSource(config);
+                connectors.startSource(lab.sourceConfig(layout, source));
                 long start = System.nanoTime();
                 connectors.awaitRows(destination, tables, rows);
                 double seconds = Rounds.secondsSince(start);

@@ -26,13 +26,19 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The source task against a loop that only runs its queries and reads their values. */
 public final class SourceMeasure implements Measure {
+    private interface Run {
+        double seconds(boolean thorough) throws Exception;
+    }
+
     private interface Loop {
         void read(Connection connection, TableSql sql, Content.Sum into) throws SQLException;
     }
@@ -68,15 +74,22 @@ public final class SourceMeasure implements Measure {
     }
 
     static Trial copy(Lab lab, Layout layout, Content expected) {
-        return () -> checked(SourceRun.first(lab.sourceConfig(layout, lab.unchanged()), lab.rows(), false), expected);
+        return thoroughAtFirst(thorough ->
+                checked(SourceRun.first(lab.sourceConfig(layout, lab.unchanged()), lab.rows(), thorough), expected));
     }
 
     static Trial changes(Lab lab, Recording recording, Content expected) {
-        return () -> checked(recording.copy().next(lab.rows(), false), expected);
+        return thoroughAtFirst(thorough -> checked(recording.copy().next(lab.rows(), thorough), expected));
+    }
+
+    /** The round that warms up compares every value. The timed ones only count, since our source would hash on a second thread. */
+    private static Trial thoroughAtFirst(Run run) {
+        AtomicBoolean first = new AtomicBoolean(true);
+        return () -> run.seconds(first.getAndSet(false));
     }
 
     private static double checked(SourceRun run, Content expected) {
-        expected.requireEqual(run.content(), "our source");
+        run.require(expected);
         return run.seconds();
     }
 
@@ -88,17 +101,17 @@ public final class SourceMeasure implements Measure {
 
     private static Trial bare(Lab lab, TestDatabase source, Content expected, Loop loop) throws SQLException {
         TableSql sql = queries(lab, source);
-        return () -> {
-            Content.Sum rows = new Content.Sum();
+        return thoroughAtFirst(thorough -> {
+            Content.Sum rows = new Content.Sum(thorough);
             long start = System.nanoTime();
             try (Connection connection = source.connect()) {
                 connection.setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
                 loop.read(connection, sql, rows);
                 double seconds = Rounds.secondsSince(start);
-                expected.requireEqual(rows.content(), "the JDBC loop");
+                rows.require(expected, "the JDBC loop");
                 return seconds;
             }
-        };
+        });
     }
 
     /** The source's own. */
@@ -135,9 +148,9 @@ public final class SourceMeasure implements Measure {
         try (PreparedStatement statement = prepare(connection, query);
                 ResultSet rows = statement.executeQuery()) {
             while (rows.next()) {
-                for (int i = 1; i <= 3; i++) {
-                    rows.getObject(i);
-                }
+                rows.getLong(1);
+                rows.getString(2);
+                rows.getObject(3, LocalDateTime.class);
                 into.add(rows.getBoolean(4) ? Orders.row(rows, 6) : Collections.singletonList(rows.getObject(5)));
             }
         }

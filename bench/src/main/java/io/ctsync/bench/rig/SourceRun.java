@@ -32,7 +32,7 @@ public final class SourceRun {
     private final Map<String, Long> topicSizes;
     private final List<SinkRecord> records = new ArrayList<>();
     private final boolean recording;
-    private final Content.Sum sum = new Content.Sum();
+    private final Content.Sum sum;
     private @Nullable Object lastValue;
     private int changes;
     private double seconds;
@@ -44,6 +44,7 @@ public final class SourceRun {
             boolean recording) {
         this.config = config;
         this.recording = recording;
+        this.sum = new Content.Sum(recording);
         this.offsets = new HashMap<>(offsets);
         this.topicSizes = new HashMap<>(topicSizes);
     }
@@ -51,7 +52,7 @@ public final class SourceRun {
     /**
      * Starts with no offsets, so it copies.
      *
-     * @param recording whether it keeps the records. A timed run doesn't, as a worker wouldn't.
+     * @param recording whether it keeps and hashes the records. A timed run doesn't, as a worker wouldn't.
      */
     public static SourceRun first(Map<String, String> config, int expected, boolean recording)
             throws InterruptedException {
@@ -79,6 +80,10 @@ public final class SourceRun {
                 .mapToLong(offset -> (Long) requireNonNull(offset.get("version")))
                 .max()
                 .orElseThrow();
+    }
+
+    public void require(Content expected) {
+        sum.require(expected, "our source");
     }
 
     public Content content() {
@@ -152,7 +157,7 @@ public final class SourceRun {
             offsets.put(record.sourcePartition(), record.sourceOffset());
         }
         if (Orders.isChange(record.value())) {
-            sum.add(Orders.row((Struct) record.value()));
+            sum.add(recording ? Orders.row((Struct) record.value()) : List.of());
             changes++;
         }
     }

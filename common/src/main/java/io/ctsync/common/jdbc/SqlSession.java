@@ -1,5 +1,7 @@
 package io.ctsync.common.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
@@ -232,10 +234,14 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** A later statement's error surfaces only when its result is reached. */
+    /** A later statement's error surfaces only when its result is reached, and one among rows only if those are fetched. */
     private static void drain(Statement statement, boolean startsWithRows) throws SQLException {
         boolean rows = startsWithRows;
         while (rows || statement.getUpdateCount() != -1) {
+            ResultSet result = rows ? statement.getResultSet() : null;
+            while (rows) {
+                rows = requireNonNull(result).next();
+            }
             rows = statement.getMoreResults();
         }
     }

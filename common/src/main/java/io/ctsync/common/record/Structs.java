@@ -1,5 +1,7 @@
 package io.ctsync.common.record;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -19,13 +21,17 @@ public final class Structs {
 
     /** @param values one per field, in the schema's order */
     public static Struct of(Schema schema, @Nullable Object... values) {
-        if (VALUES == null) {
+        if (!isQuick()) {
             return checked(schema, values);
         }
         Struct struct = new Struct(schema);
-        Object[] slots = (Object[]) VALUES.get(struct);
+        Object[] slots = (Object[]) requireNonNull(VALUES).get(struct);
         System.arraycopy(values, 0, slots, 0, slots.length);
         return struct;
+    }
+
+    static boolean isQuick() {
+        return VALUES != null;
     }
 
     static Struct checked(Schema schema, @Nullable Object... values) {

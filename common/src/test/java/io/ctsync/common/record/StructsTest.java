@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 class StructsTest {
     @Test
     void theQuickWayGivesWhatPutWouldAndKeepsNoArrayOfTheCallers() {
+        assertThat(Structs.isQuick()).isTrue();
         Object[] values = {"a", "b", "c", "d"};
         Struct struct = Structs.of(ControlRecord.KEY_SCHEMA, values);
         Struct expected = Structs.checked(ControlRecord.KEY_SCHEMA, values);

@@ -58,6 +58,14 @@ public final class Source implements AutoCloseable {
         return this;
     }
 
+    /** A second connector with this one's config and stored offsets, as when a cluster has given up on a worker that still runs. */
+    public Source twin() {
+        Source twin = new Source(database, topics);
+        twin.config.putAll(config);
+        twin.committed.putAll(committed);
+        return twin;
+    }
+
     /** The reader then stays one record ahead of the test. */
     public Source inStep() {
         return with("max.queue.size.in.bytes", 1);

@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.connect.data.ConnectSchema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
@@ -39,6 +40,11 @@ public final class Topics {
     public RecordMetadata append(SourceRecord record) {
         String topic = record.topic();
         assertThat(topic).matches("[A-Za-z0-9._-]{1,249}");
+        // The source fills its structs without Connect's checks.
+        ConnectSchema.validateValue(record.keySchema(), record.key());
+        if (record.value() != null) {
+            ConnectSchema.validateValue(record.valueSchema(), record.value());
+        }
         // A publication names the partition, and needs a subject per record type.
         boolean published = record.kafkaPartition() != null;
         AvroWire.Sent key =

@@ -9,6 +9,9 @@ import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Tables;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -43,13 +46,20 @@ class BatchesTest {
         p.source.catchUp("t");
     }
 
+    private TopicPartition rows() {
+        return p.topics.partitions().stream()
+                .filter(partition -> !partition.topic().endsWith(".control"))
+                .findFirst()
+                .orElseThrow();
+    }
+
     private void deliverAll() {
         Pipeline.patiently().until(() -> p.sink.deliver(POLL));
     }
 
     @ParameterizedTest
     @MethodSource("io.ctsync.e2e.harness.Layout#everywhere")
-    void aFailureInTheBackgroundLosesNothingAndIsNotCommitted(Layout layout, Destination destination) {
+    void aFailureInTheBackgroundLosesNothing(Layout layout, Destination destination) {
         open(layout, destination);
         p.to.execute("ALTER TABLE dbo.t ADD CONSTRAINT refusing CHECK (id <> 700)");
         send("INSERT t SELECT n, 'v' FROM " + numbers(4000));
@@ -65,12 +75,27 @@ class BatchesTest {
 
     @ParameterizedTest
     @EnumSource(Layout.class)
-    void aConnectionThatIsLostUnderABatchIsReplaced(Layout layout) {
+    void aConnectionThatIsLostDuringAWriteCommitsNoOffsetAndIsReplaced(Layout layout) throws SQLException {
         open(layout, Destination.POSTGRES);
-        send("INSERT t SELECT n, 'v' FROM " + numbers(4000));
-        p.sink.deliver(POLL);
-        p.to.query(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'ctsync-sink'");
+        // A publication writes only at its checkpoints.
+        for (int part = 0; part < 4; part++) {
+            send("INSERT t SELECT n + " + part * 900 + ", 'v' FROM " + numbers(900));
+        }
+        TopicPartition rows = rows();
+        Map<TopicPartition, OffsetAndMetadata> consumed = Map.of(rows, new OffsetAndMetadata(p.topics.end(rows)));
+        Map<TopicPartition, OffsetAndMetadata> before = p.sink.preCommit(consumed);
+        try (Connection blocker = p.to.connect();
+                Statement statement = blocker.createStatement()) {
+            statement.execute("BEGIN; LOCK TABLE dbo.t");
+            for (int poll = 0; poll < 4; poll++) {
+                p.sink.put(p.sink.fetch(List.of(rows), POLL));
+            }
+            Pipeline.patiently()
+                    .until(() -> !p.to.query(
+                                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                            .isEmpty());
+        }
+        assertThat(before).containsAllEntriesOf(p.sink.preCommit(consumed));
         deliverAll();
         Tables.assertEqual(p.from, p.to, "dbo", "t");
     }
@@ -79,10 +104,7 @@ class BatchesTest {
     void aCommitOfOffsetsWaitsForAllThatWasTaken() {
         open(Layout.TABLE, Destination.POSTGRES);
         send("INSERT t SELECT n, 'v' FROM " + numbers(3 * POLL));
-        TopicPartition rows = p.topics.partitions().stream()
-                .filter(partition -> partition.topic().endsWith(".t"))
-                .findFirst()
-                .orElseThrow();
+        TopicPartition rows = rows();
         for (int poll = 0; poll < 3; poll++) {
             p.sink.put(p.sink.fetch(List.of(rows), POLL));
         }
@@ -106,6 +128,8 @@ class BatchesTest {
         send("INSERT t SELECT n, CONCAT(N'tab', CHAR(9), N'\\', n) FROM " + numbers(1000));
         send("UPDATE t SET v = NULL WHERE id < 10", "DELETE t WHERE id BETWEEN 10 AND 19");
         p.mirror();
+        // The rows that went straight in have the id of their savepoint, and the updated one that of the transaction.
+        assertThat(p.rows("SELECT count(*) FROM dbo.t GROUP BY xmin::text")).containsExactly("1", "990");
         assertThat(p.rows("SELECT SUM(rows_inserted), SUM(rows_updated) FROM ctsync.ctsync_log"))
                 .containsExactly("991|1");
     }

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Jmx;
+import io.ctsync.e2e.harness.Reprice;
 import io.ctsync.e2e.harness.Sink;
+import io.ctsync.e2e.harness.Source;
+import io.ctsync.e2e.harness.SteppedPace;
 import io.ctsync.e2e.harness.Tables;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +18,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Calls that cross Kafka in place of their rows, and what the sink does with them. */
@@ -124,11 +128,15 @@ class CallTest extends CallFixture {
         long beforeUpdate = p.topics.end(partition);
         replicate("UPDATE products SET price = 100 WHERE id = 1");
         replicate(CALL);
+        replicate("INSERT products VALUES (9, 0, 1)", "DELETE products WHERE id = 2");
         p.sink.alterOffsets(Map.of(partition, beforeUpdate));
         assertThatThrownBy(p.sink::drain)
                 .hasMessageContainingAll("call of dbo.reprice", "doesn't stand there", "new copy");
         assertThat(runs()).hasSize(1);
 
+        p.to.execute(
+                "DROP PROCEDURE dbo.reprice",
+                "CREATE PROCEDURE dbo.reprice(percent numeric, category int) LANGUAGE sql AS 'UPDATE dbo.products SET price = round(price * 1.1, 2) + (SELECT count(*) - 4 FROM dbo.products)'");
         p.sink.resetOffsets();
         p.sink.drain();
         assertEqual();
@@ -140,9 +148,75 @@ class CallTest extends CallFixture {
         start();
         send("UPDATE products SET price = 100 WHERE id = 1");
         send(CALL);
-        p.sink.alterOffsets(Map.of(p.topics.partitions().get(0), calls().get(0).kafkaOffset()));
+        TopicPartition partition = p.topics.partitions().get(0);
+        p.sink.alterOffsets(Map.of(partition, calls().get(0).kafkaOffset() - 1));
         assertThatThrownBy(p.sink::drain).hasMessageContaining("doesn't stand there");
         assertThat(runs()).isEmpty();
+
+        p.sink.alterOffsets(Map.of(partition, p.topics.end(partition)));
+        p.source.markForCopy("products");
+        start();
+        replicate(CALL);
+        assertThat(runs()).hasSize(1);
+        assertEqual();
+    }
+
+    @Test
+    void aCallWhoseRowsAReplacedTaskSentStopsTheSink() {
+        open(Destination.POSTGRES, 4);
+        start();
+        p.source.with("calls.enabled", false).with("max.batch.size", 1).stop();
+        start();
+        SteppedPace.Group successors = new SteppedPace.Group();
+        try (Source successor = p.source
+                .twin()
+                .with("calls.enabled", true)
+                .with("max.batch.size", 100)
+                .pacedBy(successors)
+                .start()) {
+            successors.stepAll();
+            p.from.execute(CALL);
+            paces.stepAll();
+            p.source.poll();
+            assertThat(p.topics.changes("products")).hasSize(5);
+            successors.stepAll();
+            successor.poll();
+        }
+        assertThat(calls()).hasSize(1);
+        assertThatThrownBy(p.sink::drain).hasMessageContaining("doesn't stand there");
+        assertThat(runs()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "BEGIN TRAN; RETURN | left one of its own open",
+                "ROLLBACK; DELETE dbo.products | ended the sink's transaction",
+                "DELETE dbo.products WHERE id = 1; SELECT 1 / (id - 3) FROM dbo.products ORDER BY id | zero"
+            })
+    void aProcedureThatFailsQuietlyStopsTheSink(String body, String message) {
+        open(Destination.SQLSERVER, 4);
+        p.to.execute("ALTER PROCEDURE dbo.reprice @percent decimal(5,2), @category int AS " + body);
+        start();
+        send(CALL);
+        assertThatThrownBy(p.sink::drain).hasMessageContaining(message);
+        assertThat(runs()).isEmpty();
+        Reprice.installAtDestination(p.to);
+        p.sink.drain();
+        assertEqual();
+    }
+
+    @Test
+    void anArgumentThatTheCodePageLacksStopsTheSink() {
+        open(Destination.SQLSERVER, 1);
+        p.to.execute("CREATE PROCEDURE dbo.note @text varchar(9) AS RETURN");
+        p.sink.with("procedure.allow.list", "dbo.note");
+        start();
+        String call = "BEGIN TRAN; EXEC ctsync.announce_call N'dbo', N'note', 0, N'text', N'%s'; COMMIT";
+        replicate(call.formatted("é"));
+        assertThatThrownBy(() -> replicate(call.formatted("Ж"))).hasMessageContaining("Make it an nvarchar");
+        assertThat(runs()).hasSize(1);
     }
 
     @ParameterizedTest

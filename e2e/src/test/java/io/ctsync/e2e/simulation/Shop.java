@@ -70,9 +70,11 @@ final class Shop implements AutoCloseable {
 
     /** At the destination it also notes its argument, in a table that refuses the same one twice. */
     private void installProcedure() {
-        String work = "DELETE FROM dbo.child WHERE id = @gone; UPDATE dbo.parent SET rev = @base + (rev + 1) % "
-                + REVISIONS_PER_CALL + "; UPDATE dbo.child SET rev = @base + (rev + parent) % " + REVISIONS_PER_CALL
-                + "; ";
+        String work =
+                "DELETE FROM dbo.child WHERE id = @gone; UPDATE dbo.parent SET rev = @base + (rev + (SELECT COUNT(*) FROM dbo.child)) % "
+                        + REVISIONS_PER_CALL + "; UPDATE dbo.child SET rev = @base + (rev + parent) % "
+                        + REVISIONS_PER_CALL
+                        + "; ";
         String head = "CREATE PROCEDURE dbo.revise @base int, @gone int AS BEGIN ";
         Reprice.installHelper(p.from);
         p.from.execute(head

@@ -10,8 +10,6 @@ import org.junit.jupiter.api.Test;
 /** The manual's replicated call, through a real worker in exactly-once mode. */
 class CallWorkerTest {
     private static final String RUNS = "SELECT table_name FROM ctsync.ctsync_log WHERE status = 'CALLED'";
-    private static final String VERIFIED_CALL =
-            "SELECT DISTINCT status FROM ctsync.ctsync_log WHERE status IN ('OK', 'MISMATCH') AND to_version >= (SELECT MAX(to_version) FROM ctsync.ctsync_log WHERE status = 'CALLED')";
 
     @Test
     void aCallOfTenThousandRowsRunsOnceAndStaysEqualUnderAWriter() {
@@ -30,7 +28,7 @@ class CallWorkerTest {
             d.awaitEqual("products");
 
             d.from.execute("EXEC dbo.reprice 3.25");
-            d.awaitRows(VERIFIED_CALL, "OK");
+            awaitVerified(d);
             d.awaitRows(RUNS, "dbo.reprice");
             d.awaitRows("SELECT SUM(rows_updated) FROM ctsync.ctsync_log", "0");
 
@@ -42,7 +40,16 @@ class CallWorkerTest {
             d.from.execute("EXEC dbo.reprice -2, 1");
             writer.join();
             d.awaitEqual("products");
-            d.awaitRows(VERIFIED_CALL, "OK");
+            awaitVerified(d);
         }
+    }
+
+    private static void awaitVerified(Deployment d) {
+        Object version =
+                d.from.query("SELECT CHANGE_TRACKING_CURRENT_VERSION()").get(0).get(0);
+        d.awaitRows(
+                "SELECT DISTINCT status FROM ctsync.ctsync_log WHERE status IN ('OK', 'MISMATCH') AND to_version = "
+                        + version,
+                "OK");
     }
 }

@@ -11,22 +11,22 @@ import org.slf4j.MDC;
 
 /** One attempt at a batch, on a thread of its own. It has the writer and the assignment to itself until it is awaited. */
 public final class Attempt {
-    private final CompletableFuture<Optional<Exception>> outcome;
+    private final CompletableFuture<Optional<Throwable>> outcome;
 
     public Attempt(Writer writer, List<Event> batch) {
         outcome = CompletableFuture.supplyAsync(() -> write(writer, batch), Attempt::inNewThread);
     }
 
     /** Gives the failure, if there was one. */
-    public Optional<Exception> await() {
+    public Optional<Throwable> await() {
         return outcome.join();
     }
 
-    private static Optional<Exception> write(Writer writer, List<Event> batch) {
+    private static Optional<Throwable> write(Writer writer, List<Event> batch) {
         try {
             writer.write(batch);
             return Optional.empty();
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | RuntimeException | Error e) {
             return Optional.of(e);
         }
     }

@@ -45,11 +45,11 @@ public final class ProcedureFinder {
         for (TableName procedure : names.allowedCalls()) {
             check(SinkConfig.ALLOWED_CALLS, names.counterpartOf(procedure).orElseThrow(), problems);
         }
-        if (!deletes && !names.allowedCalls().isEmpty()) {
+        if (!config.deletesExtraRows() && !names.allowedCalls().isEmpty()) {
             problems.accept(
                     SinkConfig.ALLOWED_CALLS,
-                    "With " + SinkConfig.DELETE_ENABLED
-                            + "=false a call would meet rows that the source doesn't have. Apply deletes, or replicate no calls.");
+                    "A call could meet rows that the source doesn't have. Turn on " + SinkConfig.DELETE_ENABLED
+                            + " and " + SinkConfig.DELETE_EXTRA + ", or replicate no calls.");
         }
     }
 

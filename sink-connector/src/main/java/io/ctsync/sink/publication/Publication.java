@@ -167,7 +167,7 @@ public final class Publication {
                                 member.table().origin(),
                                 requireNonNull(member.stamp()).generation()));
         Map<TopicPartition, Progress> next =
-                past(event, startsOver ? Standing.at(stamp.asOf()) : standing().after(stamp.asOf(), window.hasRows()));
+                past(event, (startsOver ? Standing.NOWHERE : standing()).after(stamp.asOf(), window.newestRow()));
         applier.apply(
                 window, roster, stamp.asOf(), () -> destination.offsets().compareAndSet(assignment::progress, next));
         assignment.applied(next);
@@ -193,18 +193,15 @@ public final class Publication {
 
     private void call(Event event, Change change, Notice.Call call) throws SQLException {
         long version = requireNonNull(change.stamp()).asOf();
-        if (standing().hasPassed(version) && !window.hasRows()) {
+        if (standing().hasPassed(version) && window.newestRow() < 0) {
             LOG.info(
                     "Skipped a call of {} at version {}, which the destination has passed.", call.procedure(), version);
             metrics.dropped(1);
             return;
-        } else if (!standing().isAt(call.entryVersion()) || window.hasRows()) {
+        } else if (!standing().isAt(call.entryVersion()) || window.newestRow() >= 0) {
             throw new ConnectException("Offset " + event.offset() + " of " + partition + " is a call of "
                     + call.procedure() + " that must start from version " + call.entryVersion()
-                    + ", and the destination doesn't stand there: it is at "
-                    + standing().version() + ", and has rows of versions up to "
-                    + standing().reached()
-                    + ". That happens after its offset was moved, or when a replaced source task sends on. "
+                    + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on. "
                     + Sequence.WAY_OUT);
         }
         Map<TopicPartition, Progress> next = past(event, Standing.at(version));

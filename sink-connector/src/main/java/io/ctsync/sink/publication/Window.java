@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Destination;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The changes since the last checkpoint that was applied. Past a size they wait in the database, not on the heap. */
 final class Window {
@@ -34,6 +36,8 @@ final class Window {
         }
     }
 
+    private record Generation(Origin table, long id) {}
+
     private final Destination destination;
     private final StageNumbers numbers;
     private final long limitBytes;
@@ -41,6 +45,8 @@ final class Window {
     private final Map<Origin, Long> starts = new HashMap<>();
     private final Map<List<Object>, Part> parts = new LinkedHashMap<>();
     private final Map<TableName, Span> spans = new TreeMap<>();
+    private final Map<Generation, Long> newestRows = new HashMap<>();
+    private @Nullable Stamp lastStamp;
     private long heldBytes;
     private long sequence;
 
@@ -52,6 +58,12 @@ final class Window {
 
     void add(Change change, long bytes) throws SQLException {
         held.add(change);
+        // Rows of one table and cycle share their stamp.
+        if (change.stamp() != lastStamp && change.action() != Change.Action.DEFINE) {
+            lastStamp = requireNonNull(change.stamp());
+            newestRows.merge(
+                    new Generation(change.table().origin(), lastStamp.generation()), lastStamp.asOf(), Math::max);
+        }
         heldBytes += bytes;
         if (heldBytes >= limitBytes) {
             stageHeld();
@@ -67,8 +79,14 @@ final class Window {
         return Objects.equals(starts.get(table), generation);
     }
 
-    boolean hasRows() {
-        return !parts.isEmpty() || held.stream().anyMatch(change -> change.action() != Change.Action.DEFINE);
+    /** The highest version that a row is true at, or -1. A replaced task's can lie beyond the checkpoint that closes the window. */
+    long newestRow() {
+        return newestRows.entrySet().stream()
+                .filter(rows ->
+                        rows.getKey().id() >= starts.getOrDefault(rows.getKey().table(), 0L))
+                .mapToLong(Map.Entry::getValue)
+                .max()
+                .orElse(-1);
     }
 
     /** Stages the rest, and commits, so that an attempt to apply it can be rolled back and made again. */
@@ -112,6 +130,8 @@ final class Window {
         parts.clear();
         spans.clear();
         starts.clear();
+        newestRows.clear();
+        lastStamp = null;
     }
 
     private void stageHeld() throws SQLException {

@@ -94,7 +94,7 @@ public final class OffsetStore {
         }
     }
 
-    /** For Connect's offsets API. A null offset forgets the partition. Any other leaves its tables standing where they do. */
+    /** For Connect's offsets API. A null offset forgets the partition.  */
     public void overwrite(Map<TopicPartition, Long> offsets) throws SQLException {
         Map<TopicPartition, Progress> before = read(offsets.keySet());
         session.updateEach(
@@ -114,9 +114,12 @@ public final class OffsetStore {
                                         0,
                                         Map.of(),
                                         null,
-                                        requireNonNull(before.get(offset.getKey()))
-                                                .standing())))
+                                        movedTo(offset.getValue(), requireNonNull(before.get(offset.getKey()))))))
                         .toList());
+    }
+
+    private static Standing movedTo(long offset, Progress before) {
+        return offset > before.nextOffset() ? before.standing().withGap() : before.standing();
     }
 
     private List<Object> row(TopicPartition partition, Progress progress) {

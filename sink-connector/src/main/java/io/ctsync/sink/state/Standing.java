@@ -4,7 +4,7 @@ package io.ctsync.sink.state;
  * Where a publication's tables stand. Rows can be written again and again, and a call only once.
  *
  * @param version that of the last checkpoint or call that was applied
- * @param reached the highest so far. If it is higher, older rows were written again, and the tables are a mixture.
+ * @param reached the highest so far. If it is higher, the tables are a mixture of older and newer rows.
  */
 public record Standing(long version, long reached) {
     public static final Standing NOWHERE = at(-1);
@@ -13,9 +13,16 @@ public record Standing(long version, long reached) {
         return new Standing(version, version);
     }
 
-    /** @param wroteRows whether the checkpoint's window had any */
-    public Standing after(long checkpoint, boolean wroteRows) {
-        return checkpoint >= reached ? at(checkpoint) : wroteRows ? new Standing(checkpoint, reached) : this;
+    /** @param newestRow the highest version that a row of the checkpoint's window was true at, or -1 */
+    public Standing after(long checkpoint, long newestRow) {
+        return checkpoint < reached && newestRow < 0
+                ? this
+                : new Standing(checkpoint, Math.max(checkpoint, Math.max(reached, newestRow)));
+    }
+
+    /** Records were skipped, which no later version makes up for. */
+    public Standing withGap() {
+        return new Standing(version, Long.MAX_VALUE);
     }
 
     public boolean isAt(long wanted) {

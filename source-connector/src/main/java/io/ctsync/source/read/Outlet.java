@@ -62,8 +62,8 @@ final class Outlet {
         // Only the tombstone moves the offset, so that a crash between the two can't lose it.
         WatchedRecord record = records.change(event, now, withTombstone ? null : next);
         long bytes = ValueSize.of(event.values());
-        task.rowLimit().check(records, event, bytes, record);
         task.queue().awaitRoomInSnapshot();
+        task.rowLimit().check(records, event, bytes, record);
         if (event.op().equals(Envelope.READ) && !task.isPublication()) {
             record.watch(receipts::written);
             receipts.queued();

@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 /** Gives each table its turn in one snapshot: its definition, its changes, and a share of the copying. */
 final class Round {
 
+    private static final int CHANGES_PER_TURN = 10_000;
+
     private final Snapshot snapshot;
     private final Tables tables;
     private final Database database;
@@ -57,7 +59,9 @@ final class Round {
                 tables.changeTurns().take(reader);
             }
             reader.readChanges(
-                    snapshot, changed.contains(reader) && isOlder(reader), takesTurns ? chunkSize : Long.MAX_VALUE);
+                    snapshot,
+                    changed.contains(reader) && isOlder(reader),
+                    takesTurns ? Math.min(chunkSize, CHANGES_PER_TURN) : Long.MAX_VALUE);
         }
         if (tables.publisher() == null
                 || (tables.publisher().isConsistent()

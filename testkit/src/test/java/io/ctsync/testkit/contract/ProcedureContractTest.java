@@ -307,4 +307,18 @@ class ProcedureContractTest extends Contract {
         assertThat(sql.row("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))"))
                 .isEqualTo("SQL_Latin1_General_CP1_CI_AS");
     }
+
+    @Test
+    void theTransactionIdChangesOnlyWhenTheOutermostTransactionEnds() {
+        sql.run(
+                "CREATE PROCEDURE nested AS BEGIN BEGIN TRAN; COMMIT; END",
+                "SET IMPLICIT_TRANSACTIONS ON",
+                "INSERT t VALUES (1, N'a')");
+        String id = sql.row("SELECT CURRENT_TRANSACTION_ID()");
+        sql.run("EXEC nested");
+        assertThat(sql.row("SELECT CURRENT_TRANSACTION_ID() WHERE 1 = ?", 1)).isEqualTo(id);
+        sql.run("ROLLBACK", "INSERT t VALUES (1, N'a')");
+        assertThat(sql.row("SELECT CURRENT_TRANSACTION_ID()")).isNotEqualTo(id);
+        sql.run("ROLLBACK");
+    }
 }

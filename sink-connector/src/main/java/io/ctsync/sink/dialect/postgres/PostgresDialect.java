@@ -166,7 +166,11 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public boolean append(Batch batch) throws SQLException {
-        return upsertable.contains(batch.binding()) && !batch.binding().keyHasSpellings() && appender.append(batch);
+        // The batch's deletes come later, and must not find these rows under another spelling.
+        return upsertable.contains(batch.binding())
+                && batch.binding().key().stream()
+                        .noneMatch(column -> column.source().type().kind().hasSpellings())
+                && appender.append(batch);
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.Carrier;
 import io.ctsync.common.tsql.Tsql;
+import io.ctsync.sink.apply.FinalFailure;
 import io.ctsync.sink.procedure.Procedure;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.TargetColumn;
@@ -31,6 +32,8 @@ final class SqlServerProcedures implements Procedures {
         LEFT JOIN sys.parameters AS a ON a.object_id = p.object_id AND a.parameter_id > 0
         WHERE (s.name = ? AND p.name = ?) OR (UPPER(s.name) = UPPER(?) AND UPPER(p.name) = UPPER(?))
         ORDER BY p.object_id, a.parameter_id""";
+
+    private static final int UNBALANCED = 59_999;
 
     private final SqlSession session;
 
@@ -71,9 +74,34 @@ final class SqlServerProcedures implements Procedures {
                         + Carrier.parameter(parameters.get(i).type(), value));
                 values.add(Carrier.load(value));
             }
+            if (value instanceof String && parameters.get(i).type().kind().usesCodePage()) {
+                statements.add(refuseRecoded(parameters.get(i)));
+                values.addAll(List.of(value, value));
+            }
         }
         statements.add(execute(procedure, "a", parameters));
-        session.call(String.join(";\n", statements), values);
+        try {
+            session.call(String.join(";\n", statements), values);
+        } catch (SQLException e) {
+            stopIfUnbalanced(e, procedure.name().toString());
+            throw e;
+        }
+    }
+
+    static void stopIfUnbalanced(SQLException error, String procedure) {
+        if (error.getErrorCode() == UNBALANCED) {
+            throw new FinalFailure(
+                    "The procedure " + procedure
+                            + " ended the sink's transaction, or left one of its own open. Let it commit just what it began, and raise an error after a rollback; then restart the task. If it committed too often, also copy its tables again.");
+        }
+    }
+
+    /** Only the server knows which characters its code page lacks. */
+    private static String refuseRecoded(TargetColumn parameter) {
+        SqlType type = parameter.type();
+        String stored = Carrier.unload(SqlType.of(Kind.VARCHAR, type.size(), 0, type.collation()), "?");
+        return "IF CAST(CAST(" + stored
+                + " AS nvarchar(max)) AS varbinary(max)) <> CAST(? AS varbinary(max)) THROW 50000, N'An argument has characters that a varchar parameter would lose. Make it an nvarchar.', 1";
     }
 
     /** The server clips a value to its parameter without a word, so the types that values were checked against must still hold. */
@@ -107,21 +135,27 @@ final class SqlServerProcedures implements Procedures {
     }
 
     private static String declare(String prefix, List<TargetColumn> parameters) {
-        return "DECLARE @" + prefix + "status int"
+        return "DECLARE @" + prefix + "status int, @" + prefix + "depth int = @@TRANCOUNT, @" + prefix
+                + "transaction bigint = CURRENT_TRANSACTION_ID()"
                 + IntStream.range(0, parameters.size())
                         .mapToObj(i ->
                                 ", @" + prefix + i + " " + parameters.get(i).declaration())
                         .collect(joining());
     }
 
-    /** A parameter's name can't be quoted, and is the catalog's own. A call that fails to start leaves the status as it was. */
+    /**
+     * A parameter's name can't be quoted, and is the catalog's own. A call that fails to start leaves the status as it was, and
+     * under implicit transactions the server doesn't complain of a transaction that was ended or left open.
+     */
     private static String execute(Procedure procedure, String prefix, List<TargetColumn> parameters) {
         String status = "@" + prefix + "status";
         return "SET " + status + " = -1;\nEXEC " + status + " = " + Tsql.quote(procedure.name())
                 + IntStream.range(0, parameters.size())
                         .mapToObj(i -> " @" + parameters.get(i).name() + " = @" + prefix + i)
                         .collect(joining(","))
-                + ";\nIF " + status + " <> 0 THROW 50000, N'The procedure returned a status other than 0.', 1";
+                + ";\nIF @@TRANCOUNT <> @" + prefix + "depth OR CURRENT_TRANSACTION_ID() <> @" + prefix
+                + "transaction THROW " + UNBALANCED + ", N'Unbalanced transaction.', 1" + ";\nIF " + status
+                + " <> 0 THROW 50000, N'The procedure returned a status other than 0.', 1";
     }
 
     /** The parameter's type, or where no variable can or needs to have that, one that converts to it. */

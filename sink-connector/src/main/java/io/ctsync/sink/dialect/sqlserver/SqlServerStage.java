@@ -84,6 +84,14 @@ final class SqlServerStage implements StagedTable {
             long[] counts = session.count(sql.batch(steps));
             return new Counts(counts[0], counts[1], counts[2], counts[3]);
         } catch (SQLException e) {
+            if (delegation != null) {
+                SqlServerProcedures.stopIfUnbalanced(
+                        e,
+                        delegation.upsert().name()
+                                + (delegation.delete() == null
+                                        ? ""
+                                        : " or " + delegation.delete().name()));
+            }
             // The connection is used again only after this kind of error.
             if (SqlErrors.isBadRow(e) && sql.endIdentityInsert().isPresent()) {
                 session.execute(sql.endIdentityInsert().get());

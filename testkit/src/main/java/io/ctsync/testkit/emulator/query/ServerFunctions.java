@@ -26,6 +26,8 @@ final class ServerFunctions {
         SqlError handled = context.handledError();
         return switch (call.function()) {
             case "@@TRANCOUNT" -> call.constant(Types.INT, context.transaction().depth());
+            case "CURRENT_TRANSACTION_ID" ->
+                call.constant(Types.BIGINT, context.transaction().number());
             case "XACT_STATE" ->
                 call.constant(Types.SMALLINT, Math.min(1, context.transaction().depth()));
             case "@@ROWCOUNT" -> call.constant(Types.INT, context.rowCount());
