@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 /** The time from a commit's return until its rows can be read in PostgreSQL, with the examples' settings. */
 public final class LatencyMeasure implements Measure {
     private static final int ROWS_PER_COMMIT = 10;
+    private static final int MOST_COMMITS = 6000;
     private static final long NANOS_PER_COMMIT = 10_000_000;
     private static final List<String> TABLES = List.of(Orders.TABLE);
 
@@ -43,7 +44,7 @@ public final class LatencyMeasure implements Measure {
                 connectors.startSource(lab.sourceConfig(layout, source));
                 connectors.start(lab.sinkConfig(destination), Map.of("topics.regex", connectors.prefix() + "\\..*"));
                 connectors.awaitRows(destination, TABLES, ROWS_PER_COMMIT);
-                measure(source, destination, connectors, lab.rows() / 2 / ROWS_PER_COMMIT, report);
+                measure(source, destination, connectors, Math.min(lab.rows() / ROWS_PER_COMMIT, MOST_COMMITS), report);
                 Content.of(source, TABLES).requireEqual(Content.of(destination, TABLES), "our connectors");
             }
         }
@@ -57,8 +58,8 @@ public final class LatencyMeasure implements Measure {
             Future<long[]> writing = thread.submit(() -> write(source, commits));
             long[] seen = watch(destination, connectors, commits * ROWS_PER_COMMIT, writing);
             long[] committed = writing.get();
-            // The first third warms up.
-            double[] millis = IntStream.range(seen.length / 3, seen.length)
+            // The first half warms up.
+            double[] millis = IntStream.range(seen.length / 2, seen.length)
                     .mapToDouble(row -> (seen[row] - committed[row / ROWS_PER_COMMIT]) / 1e6)
                     .toArray();
             double rate = (commits - 1) * ROWS_PER_COMMIT * 1e9 / (committed[commits - 1] - committed[0]);

@@ -133,4 +133,14 @@ class BatchesTest {
         assertThat(p.rows("SELECT SUM(rows_inserted), SUM(rows_updated) FROM ctsync.ctsync_log"))
                 .containsExactly("991|1");
     }
+
+    @Test
+    void anUpdatedRowThatTheDestinationLacksIsInserted() {
+        open(Layout.TABLE, Destination.POSTGRES);
+        p.mirror("INSERT t VALUES (1, 'a')");
+        p.to.execute("DELETE FROM dbo.t WHERE id = 0");
+        p.mirror("UPDATE t SET v = 'b'");
+        assertThat(p.rows("SELECT SUM(rows_inserted), SUM(rows_updated) FROM ctsync.ctsync_log"))
+                .containsExactly("3|1");
+    }
 }

@@ -23,7 +23,8 @@ final class PostgresStage implements StagedTable {
     private final boolean upsertsAtOnce;
     private int loads;
     private boolean hasDeletes;
-    private boolean hasUpserts;
+    private long upserts;
+    private boolean hasFreshRows;
     private boolean respelt;
 
     PostgresStage(SqlSession session, Ddl ddl, Binding binding, int number, TableName ledger, boolean upsertsAtOnce) {
@@ -45,8 +46,11 @@ final class PostgresStage implements StagedTable {
             session.execute(sql.create());
         }
         List<Batch.Row> rows = batch.rows();
-        hasDeletes |= rows.stream().anyMatch(Batch.Row::delete);
-        hasUpserts |= rows.stream().anyMatch(row -> !row.delete());
+        for (Batch.Row row : rows) {
+            hasDeletes |= row.delete();
+            hasFreshRows |= row.fresh();
+            upserts += row.delete() ? 0 : 1;
+        }
         boolean folded = binding.keyHasSpellings();
         CopyText.send(
                 session,
@@ -78,16 +82,25 @@ final class PostgresStage implements StagedTable {
                     && i + 1 < steps.length
                     && steps[i + 1] == Step.INSERT
                     && upsertsAtOnce
-                    && hasUpserts
+                    && upserts > 0
                     && sql.hasAssignments()) {
-                long[] written = session.count(sql.upsert());
-                counts = counts.plus(new Counts(0, 0, written[0], written[1]));
+                counts = counts.plus(upsert());
                 i++;
             } else {
                 counts = counts.plus(run(steps[i]));
             }
         }
         return counts;
+    }
+
+    /** ON CONFLICT locks a row before it updates it, so a plain UPDATE is quicker where all rows are likely to exist. */
+    private Counts upsert() throws SQLException {
+        if (hasFreshRows) {
+            long[] written = session.count(sql.upsert());
+            return new Counts(0, 0, written[0], written[1]);
+        }
+        Counts updated = run(Step.UPDATE);
+        return updated.updated() == upserts ? updated : updated.plus(run(Step.INSERT));
     }
 
     private Counts run(Step step) throws SQLException {
@@ -97,10 +110,10 @@ final class PostgresStage implements StagedTable {
                 yield Counts.NONE;
             }
             case REPLACE ->
-                new Counts(count(respelt || (hasUpserts && sql.hasOtherIdentity()), sql.replace()), 0, 0, 0);
+                new Counts(count(respelt || (upserts > 0 && sql.hasOtherIdentity()), sql.replace()), 0, 0, 0);
             case DELETE -> new Counts(0, count(hasDeletes, sql.delete()), 0, 0);
-            case UPDATE -> new Counts(0, 0, count(hasUpserts && sql.hasAssignments(), sql.update()), 0);
-            case INSERT -> new Counts(0, 0, 0, count(hasUpserts && binding.delegation() == null, sql.insert()));
+            case UPDATE -> new Counts(0, 0, count(upserts > 0 && sql.hasAssignments(), sql.update()), 0);
+            case INSERT -> new Counts(0, 0, 0, count(upserts > 0 && binding.delegation() == null, sql.insert()));
             case DROP -> {
                 session.execute(sql.drop());
                 yield Counts.NONE;
