@@ -27,9 +27,12 @@ import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Drives a {@link Writer}, and decides which of its failures to retry. */
 public final class ChangeTrackingSinkTask extends SinkTask {
+    private static final Logger LOG = LoggerFactory.getLogger(ChangeTrackingSinkTask.class);
 
     /** Two tasks that create the same row or table collide once. A collision that stays is a real violation. */
     private static final int MAX_ATTEMPTS = 4;
@@ -127,7 +130,10 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         return writer != null && assignment().isKnown() && failure == null;
     }
 
-    /** After a failure the records are still gathered, so the next put() meets the error, and deals with it. */
+    /**
+     * After a failure the records are still gathered, so the next put() tries them again. A publication first reads its
+     * window anew, and may meet the error in the background each time, so it is counted here too.
+     */
     private void settle() {
         Attempt attempt = background;
         if (attempt == null) {
@@ -142,11 +148,22 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         disconnect();
         if (error instanceof SQLException refused) {
             metrics().outage().failed(describe(refused));
-        } else if (error instanceof FinalFailure reported) {
-            failure = reported;
-        } else if (error instanceof Error) {
-            failure = new ConnectException("The writer failed: " + error, error);
+            if (!SqlErrors.isTransient(refused) && isLasting(refused, timesSeen(refused), false)) {
+                fail(refusal(refused));
+            }
+        } else if (error instanceof RuntimeException reported) {
+            if (isLasting(reported, false)) {
+                fail(reported);
+            }
+        } else {
+            fail(new ConnectException("The writer failed: " + error, error));
         }
+    }
+
+    /** The next put() throws it. It is logged, since a task that is stopping gets none. */
+    private void fail(RuntimeException error) {
+        failure = error;
+        LOG.error("A batch failed for good: {}", error.getMessage());
     }
 
     private void write(List<Event> events) {
@@ -169,14 +186,12 @@ public final class ChangeTrackingSinkTask extends SinkTask {
                 if (SqlErrors.isTransient(e)) {
                     throw retryLater(e);
                 }
-                int times = Math.max(attempt, timesSeen(e));
-                if (SqlErrors.isDuplicate(e) ? times >= MAX_ATTEMPTS : fresh || times > 1) {
-                    throw new ConnectException("The destination refused the sink: " + describe(e)
-                            + " Restart the task once that is fixed; it resumes without loss.");
+                if (isLasting(e, Math.max(attempt, timesSeen(e)), fresh)) {
+                    throw refusal(e);
                 }
             } catch (RuntimeException e) {
                 disconnect();
-                if (timesSeen(e) > 1 || fresh || e instanceof FinalFailure) {
+                if (isLasting(e, fresh)) {
                     throw e;
                 }
             } catch (Error e) {
@@ -214,6 +229,19 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         if (metrics != null) {
             metrics.close();
         }
+    }
+
+    private static boolean isLasting(SQLException error, int times, boolean onFreshConnection) {
+        return SqlErrors.isDuplicate(error) ? times >= MAX_ATTEMPTS : onFreshConnection || times > 1;
+    }
+
+    private boolean isLasting(RuntimeException error, boolean onFreshConnection) {
+        return timesSeen(error) > 1 || onFreshConnection || error instanceof FinalFailure;
+    }
+
+    private ConnectException refusal(SQLException error) {
+        return new ConnectException("The destination refused the sink: " + describe(error)
+                + " Restart the task once that is fixed; it resumes without loss.");
     }
 
     /**

@@ -9,16 +9,20 @@ import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Tables;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -96,6 +100,52 @@ class BatchesTest {
                             .isEmpty());
         }
         assertThat(before).containsAllEntriesOf(p.sink.preCommit(consumed));
+        deliverAll();
+        Tables.assertEqual(p.from, p.to, "dbo", "t");
+    }
+
+    @Test
+    void aWriterThatRunsOutOfMemoryEndsTheTaskAndLosesNothing() {
+        open(Layout.TABLE, Destination.POSTGRES);
+        p.mirror("ALTER TABLE t ADD price decimal(9, 2)");
+        send("INSERT t SELECT n, 'v', 1 FROM " + numbers(4000));
+        AtomicBoolean scarce = new AtomicBoolean(true);
+        BigDecimal huge = new BigDecimal("1.00") {
+            @Override
+            public String toPlainString() {
+                if (scarce.get() && Thread.currentThread().getName().equals("ctsync-writer")) {
+                    throw new OutOfMemoryError("Java heap space");
+                }
+                return super.toPlainString();
+            }
+        };
+        p.topics.changes("t").get(700).getStruct("after").put("price", huge);
+        assertThatThrownBy(this::deliverAll)
+                .hasMessageContaining("The writer failed")
+                .hasCauseInstanceOf(OutOfMemoryError.class);
+        assertThat(p.rows("SELECT id FROM dbo.t")).containsExactly("0");
+
+        scarce.set(false);
+        deliverAll();
+        Tables.assertEqual(p.from, p.to, "dbo", "t");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ADD CONSTRAINT refusing CHECK (id <> 700), DROP CONSTRAINT refusing, at key (id=700)",
+        "ALTER v TYPE varchar(5), ALTER v TYPE varchar(50), too long"
+    })
+    void aWindowOfSeveralBatchesThatAlwaysFailsInTheBackgroundEndsTheTask(String harm, String cure, String message) {
+        open(Layout.PUBLICATION, Destination.POSTGRES);
+        p.to.execute("ALTER TABLE dbo.t " + harm);
+        p.sink.with("auto.evolve", false).close();
+        send("INSERT t SELECT n, CASE WHEN n = 2900 THEN 'the longest' ELSE 'v' END FROM " + numbers(3200));
+        send("INSERT t SELECT n + 3200, 'v' FROM " + numbers(4000));
+        assertThatThrownBy(this::deliverAll)
+                .isInstanceOf(ConnectException.class)
+                .hasMessageContaining(message);
+
+        p.to.execute("ALTER TABLE dbo.t " + cure);
         deliverAll();
         Tables.assertEqual(p.from, p.to, "dbo", "t");
     }
