@@ -89,7 +89,7 @@ class CallAsRowsTest extends CallFixture {
         start();
         replicate("ALTER TABLE products ADD note int", CALL);
         assertThat(calls()).isEmpty();
-        assertThat(reasons()).hasSize(1);
+        assertThat(reasons()).containsExactly("NO_CHECKPOINT_AT_ENTRY=1");
         replicate("CREATE UNIQUE INDEX by_price ON products (id, price)", CALL);
         assertThat(reasons()).contains("DEFINITION_CHANGED=1");
         assertEqual();

@@ -207,6 +207,47 @@ class CallTest extends CallFixture {
         assertEqual();
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "THROW 50001, 'late', 1 | committed the sink's transaction",
+                "RETURN | ended the sink's transaction"
+            })
+    void aProcedureThatCommitsStopsTheSinkUntilItsTablesAreCopiedAgain(String ending, String message) {
+        open(Destination.SQLSERVER, 4);
+        p.to.execute(
+                "ALTER PROCEDURE dbo.reprice @percent decimal(5,2), @category int AS UPDATE dbo.products SET price = 1 WHERE id = 1; COMMIT; "
+                        + ending);
+        start();
+        send(CALL);
+        assertThatThrownBy(p.sink::drain).hasMessageContaining(message);
+        Reprice.installAtDestination(p.to);
+        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("committed the sink's transaction", "new copy");
+
+        TopicPartition partition = p.topics.partitions().get(0);
+        p.sink.alterOffsets(Map.of(partition, p.topics.end(partition)));
+        p.source.markForCopy("products");
+        start();
+        replicate(CALL);
+        assertThat(runs()).hasSize(1);
+        assertEqual();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Destination.class)
+    void aCallOnATableThatSeveralSourcesFeedStopsTheSink(Destination destination) {
+        open(destination, 4);
+        p.track("more", Reprice.PRODUCTS, "INSERT more VALUES (9, 1, 100)");
+        p.sink.with("table.name.format", "dbo.products");
+        start();
+        send(CALL);
+        assertThatThrownBy(p.sink::drain)
+                .hasMessageContainingAll("several source tables feed [dbo.products]", "calls.enabled=false");
+        assertThat(p.rows("SELECT id FROM dbo.products WHERE id = 9 AND price = 100"))
+                .hasSize(1);
+    }
+
     @Test
     void anArgumentThatTheCodePageLacksStopsTheSink() {
         open(Destination.SQLSERVER, 1);

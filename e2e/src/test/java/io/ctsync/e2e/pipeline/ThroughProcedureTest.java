@@ -120,6 +120,22 @@ class ThroughProcedureTest {
         assertThat(p.rows(KEPT)).containsExactly("1|#z", "2|#b", "3|#");
     }
 
+    @ParameterizedTest
+    @EnumSource(Layout.class)
+    void aProcedureThatCommitsStopsTheSinkAndLosesNothing(Layout layout) {
+        open(layout, Destination.SQLSERVER);
+        p.source.start();
+        p.sync();
+        procedure("put", "@v nvarchar(10), @id int", "", "COMMIT; THROW 50001, 'late', 1");
+        assertThatThrownBy(() -> p.sync("INSERT t VALUES (4, 'd'), (5, 'e')"))
+                .hasMessageContaining(layout == Layout.TABLE ? "ended the sink's transaction" : "late");
+        procedure("put", "@v nvarchar(10), @id int", "", "COMMIT");
+        assertThatThrownBy(p.sink::drain).hasMessageContaining("ended the sink's transaction");
+        upsert("@v nvarchar(10), @id int", "");
+        p.sync();
+        assertThat(p.rows(KEPT)).contains("4|#d", "5|#e");
+    }
+
     @Test
     void aValueThatItsParameterWouldClipStopsTheSinkAlsoIfThatWasNarrowedMeanwhile() {
         open(Layout.TABLE, Destination.SQLSERVER);

@@ -64,8 +64,8 @@ final class TableLayout {
         List<Routed> current = generations.current(states, routed);
         List<TableChanges> tables = destination.byTable(current);
         checkConstraints(tables.stream().map(TableChanges::table).collect(Collectors.toSet()));
-        // Early, so that a task that lost its partitions fails before it does any work.
-        destination.offsets().compareAndSet(assignment::progress, admitted.next());
+        OffsetMove offsets = new OffsetMove(destination, assignment, admitted.next());
+        offsets.begin();
         boolean spares = admitted.changes().stream().anyMatch(change -> change.action() == Change.Action.SPARE);
         Map<TableName, Long> revisions = new HashMap<>();
         List<SyncLog.Entry> entries = new ArrayList<>(remarks);
@@ -81,6 +81,7 @@ final class TableLayout {
         }
         destination.links().requireUnchanged(revisions);
         destination.log().add(entries);
+        offsets.finish();
         destination.dialect().commit();
         assignment.applied(admitted.next());
         destination.metrics().dropped(admitted.stale() + routed.size() - current.size());

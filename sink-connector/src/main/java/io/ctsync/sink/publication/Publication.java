@@ -11,6 +11,7 @@ import io.ctsync.sink.SinkMetrics;
 import io.ctsync.sink.apply.Admission;
 import io.ctsync.sink.apply.Assignment;
 import io.ctsync.sink.apply.Destination;
+import io.ctsync.sink.apply.OffsetMove;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.CallRunner;
 import io.ctsync.sink.record.Change;
@@ -74,6 +75,13 @@ public final class Publication {
         this.window = new Window(destination, numbers);
         this.applier = new WindowApplier(destination, partition.topic());
         Progress progress = assignment.progress(partition);
+        if (progress.standing().equals(Standing.WITHIN_CALL)) {
+            throw new ConnectException(
+                    "The procedure that was called for offset " + (progress.nextOffset() - 1) + " of "
+                            + partition
+                            + " committed the sink's transaction, so the destination may have only part of its work. Let it commit just what it began. "
+                            + Sequence.WAY_OUT);
+        }
         this.last = progress.mark();
         this.nextOffset = progress.nextOffset();
         this.startsAnywhere = progress.stored() && last == null;
@@ -168,8 +176,7 @@ public final class Publication {
                                 requireNonNull(member.stamp()).generation()));
         Map<TopicPartition, Progress> next =
                 past(event, (startsOver ? Standing.NOWHERE : standing()).after(stamp.asOf(), window.newestRow()));
-        applier.apply(
-                window, roster, stamp.asOf(), () -> destination.offsets().compareAndSet(assignment::progress, next));
+        applier.apply(window, roster, stamp.asOf(), new OffsetMove(destination, assignment, next));
         assignment.applied(next);
         roster = null;
         if (!digests.isEmpty()) {
@@ -204,10 +211,18 @@ public final class Publication {
                     + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on. "
                     + Sequence.WAY_OUT);
         }
-        Map<TopicPartition, Progress> next = past(event, Standing.at(version));
-        // First, so that even a procedure that commits too often can't be run twice.
-        destination.offsets().compareAndSet(assignment::progress, next);
+        List<TableName> shared = destination.links().fedBySeveral(applier.members());
+        if (!shared.isEmpty()) {
+            throw new ConnectException("A call of " + call.procedure()
+                    + " could meet rows that its source doesn't have, since several source tables feed " + shared
+                    + ". Set calls.enabled=false on the source. " + Sequence.WAY_OUT);
+        }
+        // First, so that a procedure that commits too often is neither run twice nor taken to be done.
+        Map<TopicPartition, Progress> within = past(event, Standing.WITHIN_CALL);
+        destination.offsets().compareAndSet(assignment::progress, within);
         TableName procedure = new CallRunner(destination.dialect(), destination.config()).run(call);
+        Map<TopicPartition, Progress> next = past(event, Standing.at(version));
+        destination.offsets().compareAndSet(key -> requireNonNull(within.get(key)), next);
         destination
                 .log()
                 .add(List.of(new SyncLog.Entry(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.apply.Destination;
+import io.ctsync.sink.apply.OffsetMove;
 import io.ctsync.sink.apply.Refusal;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
@@ -28,10 +29,6 @@ import org.jspecify.annotations.Nullable;
  * tried in turn, and constraints are switched off, within that transaction, only when none passes.
  */
 final class WindowApplier {
-    interface OffsetUpdate {
-        void run() throws SQLException;
-    }
-
     private enum Attempt {
         /** Deletes come last, so that a cascade finds only rows that are going anyway. */
         UPDATES_FIRST,
@@ -70,6 +67,10 @@ final class WindowApplier {
         destination.keeper().beforeRetyping(constraints::dropMadeOn);
     }
 
+    List<TableName> members() throws SQLException {
+        return constraints.members();
+    }
+
     /** For when the offset was set by hand, which may have skipped part of a copy. */
     void giveUpSweeps() throws SQLException {
         for (List<CopyState> states : destination
@@ -94,13 +95,14 @@ final class WindowApplier {
     }
 
     /** @param members a new roster, or null */
-    void apply(Window window, @Nullable List<Change> members, long version, OffsetUpdate offsets) throws SQLException {
+    void apply(Window window, @Nullable List<Change> members, long version, OffsetMove offsets) throws SQLException {
         List<Window.Part> parts = window.seal();
         Roster roster = members == null ? null : Roster.bind(destination, members);
         for (Attempt attempt : Attempt.values()) {
             try {
-                offsets.run();
+                offsets.begin();
                 if (attempt(attempt, window, parts, roster, version)) {
+                    offsets.finish();
                     dialect.commit();
                     window.clear();
                     return;

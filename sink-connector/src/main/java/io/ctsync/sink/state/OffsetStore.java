@@ -119,7 +119,8 @@ public final class OffsetStore {
     }
 
     private static Standing movedTo(long offset, Progress before) {
-        return offset > before.nextOffset() ? before.standing().withGap() : before.standing();
+        Standing standing = before.standing();
+        return offset > before.nextOffset() || standing.equals(Standing.WITHIN_CALL) ? standing.withGap() : standing;
     }
 
     private List<Object> row(TopicPartition partition, Progress progress) {

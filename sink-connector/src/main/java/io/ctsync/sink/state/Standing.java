@@ -8,6 +8,8 @@ package io.ctsync.sink.state;
  */
 public record Standing(long version, long reached) {
     public static final Standing NOWHERE = at(-1);
+    /** Stored while a call runs. It outlasts the transaction only if the procedure commits that. */
+    public static final Standing WITHIN_CALL = at(-2);
 
     public static Standing at(long version) {
         return new Standing(version, version);

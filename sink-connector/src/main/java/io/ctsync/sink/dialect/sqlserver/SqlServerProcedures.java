@@ -34,6 +34,8 @@ final class SqlServerProcedures implements Procedures {
         ORDER BY p.object_id, a.parameter_id""";
 
     private static final int UNBALANCED = 59_999;
+    /** The server's own complaint, should it come first. */
+    private static final int TRANSACTION_COUNT_MISMATCH = 266;
 
     private final SqlSession session;
 
@@ -89,11 +91,15 @@ final class SqlServerProcedures implements Procedures {
     }
 
     static void stopIfUnbalanced(SQLException error, String procedure) {
-        if (error.getErrorCode() == UNBALANCED) {
-            throw new FinalFailure(
-                    "The procedure " + procedure
-                            + " ended the sink's transaction, or left one of its own open. Let it commit just what it began, and raise an error after a rollback; then restart the task. If it committed too often, also copy its tables again.");
+        if (error.getErrorCode() == UNBALANCED || error.getErrorCode() == TRANSACTION_COUNT_MISMATCH) {
+            throw unbalanced("The procedure " + procedure);
         }
+    }
+
+    static FinalFailure unbalanced(String culprit) {
+        return new FinalFailure(
+                culprit
+                        + " ended the sink's transaction, or left one of its own open. Let it commit just what it began, and raise an error after a rollback; then restart the task.");
     }
 
     /** Only the server knows which characters its code page lacks. */

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a temporary table by bulk copy, and applies it. */
 final class SqlServerStage implements StagedTable {
+    private static final int NAME_TAKEN = 2714;
+
     private final SqlSession session;
     private final Ddl ddl;
     private final Stage stage;
@@ -42,8 +44,7 @@ final class SqlServerStage implements StagedTable {
     @Override
     public void load(Batch batch, long firstSequence) throws SQLException {
         if (!created) {
-            session.execute(sql.createStage());
-            created = true;
+            create();
         }
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.connection())) {
             SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
@@ -55,6 +56,19 @@ final class SqlServerStage implements StagedTable {
             session.load(() -> copy.writeToServer(stage.add(batch.rows(), firstSequence)));
         }
         checkTexts(batch, firstSequence);
+    }
+
+    /** A stage goes with its rollback, so one that is still there was committed by someone else. */
+    private void create() throws SQLException {
+        try {
+            session.execute(sql.createStage());
+        } catch (SQLException e) {
+            if (e.getErrorCode() == NAME_TAKEN) {
+                throw SqlServerProcedures.unbalanced("A procedure or trigger at the destination");
+            }
+            throw e;
+        }
+        created = true;
     }
 
     @Override
