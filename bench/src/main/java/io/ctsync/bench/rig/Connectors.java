@@ -57,12 +57,14 @@ public final class Connectors implements AutoCloseable {
         try (Connection connection = destination.connect();
                 Statement statement = connection.createStatement()) {
             for (String table : tables) {
-                // Counting takes processor time from the sink, so it waits for the last ids, which every partition has
-                // some of.
-                int last = Math.min(rows, LAST_IDS);
-                String query = "SELECT count(*) FROM " + table + " WHERE (SELECT count(*) FROM " + table
-                        + " WHERE id > " + (rows - last) + ") = " + last;
-                until(Duration.ofMillis(20), () -> count(statement, query) == rows);
+                // Counting takes processor time from the sink, so it waits for the last ids, which every partition
+                // has some of. This form reads only the index's end, also of a table that has no statistics.
+                int others = Math.min(rows, LAST_IDS) - 1;
+                String lastIds = "SELECT id FROM " + table + " ORDER BY id DESC OFFSET " + others + " LIMIT 1";
+                until(
+                        Duration.ofMillis(20),
+                        () -> number(statement, lastIds) == rows - others
+                                && number(statement, "SELECT count(*) FROM " + table) == rows);
             }
         }
     }
@@ -88,10 +90,9 @@ public final class Connectors implements AutoCloseable {
                 "The rows did not arrive in " + STEP.multipliedBy(MOST_STEPS).toMinutes() + " minutes");
     }
 
-    private static long count(Statement statement, String query) throws SQLException {
+    private static long number(Statement statement, String query) throws SQLException {
         try (ResultSet result = statement.executeQuery(query)) {
-            result.next();
-            return result.getLong(1);
+            return result.next() ? result.getLong(1) : -1;
         } catch (SQLException e) {
             if (UNDEFINED_TABLE.equals(e.getSQLState())) {
                 return -1;
