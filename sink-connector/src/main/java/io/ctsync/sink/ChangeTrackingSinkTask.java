@@ -10,12 +10,12 @@ import io.ctsync.sink.apply.Assignment;
 import io.ctsync.sink.apply.Attempt;
 import io.ctsync.sink.apply.FinalFailure;
 import io.ctsync.sink.apply.Gathering;
+import io.ctsync.sink.apply.Setbacks;
 import io.ctsync.sink.apply.Writer;
 import io.ctsync.sink.record.Event;
 import io.ctsync.sink.record.RecordReader;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,14 +37,13 @@ public final class ChangeTrackingSinkTask extends SinkTask {
     /** Two tasks that create the same row or table collide once. A collision that stays is a real violation. */
     private static final int MAX_ATTEMPTS = 4;
 
-    private static final int MAX_REMEMBERED = 1000;
     private static final long SWEEP_CHECK_MS = 250;
     private static final long GATHER_MS = 50;
     private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Backoff backoff = new Backoff();
     private final Once once = new Once();
-    private final Map<String, Integer> failures = new HashMap<>();
+    private final Setbacks setbacks = new Setbacks();
     private @Nullable SinkConfig config;
     private @Nullable Assignment assignment;
     private @Nullable RecordReader reader;
@@ -143,16 +142,18 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         Throwable error = attempt.await().orElse(null);
         if (error == null) {
             gathering().written();
+            setbacks.forgetOvercome(assignment());
             return;
         }
         disconnect();
         if (error instanceof SQLException refused) {
             metrics().outage().failed(describe(refused));
-            if (!SqlErrors.isTransient(refused) && isLasting(refused, timesSeen(refused), false)) {
+            if (!SqlErrors.isTransient(refused)
+                    && isLasting(refused, setbacks.count(refused, attempt.batch()), false)) {
                 fail(refusal(refused));
             }
         } else if (error instanceof RuntimeException reported) {
-            if (isLasting(reported, false)) {
+            if (isLasting(reported, setbacks.count(reported, attempt.batch()), false)) {
                 fail(reported);
             }
         } else {
@@ -174,6 +175,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
             try {
                 writer().write(events);
                 gathering().written();
+                setbacks.forgetOvercome(assignment());
                 backoff.reset();
                 metrics().outage().ended();
                 // Otherwise Connect wouldn't call again until there are records, or it is time to commit.
@@ -186,12 +188,12 @@ public final class ChangeTrackingSinkTask extends SinkTask {
                 if (SqlErrors.isTransient(e)) {
                     throw retryLater(e);
                 }
-                if (isLasting(e, Math.max(attempt, timesSeen(e)), fresh)) {
+                if (isLasting(e, Math.max(attempt, setbacks.count(e, events)), fresh)) {
                     throw refusal(e);
                 }
             } catch (RuntimeException e) {
                 disconnect();
-                if (isLasting(e, fresh)) {
+                if (isLasting(e, setbacks.count(e, events), fresh)) {
                     throw e;
                 }
             } catch (Error e) {
@@ -220,6 +222,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         }
         gathering().drop(partitions);
         assignment().remove(partitions);
+        setbacks.forgetAll();
     }
 
     @Override
@@ -231,28 +234,18 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         }
     }
 
+    /** What a connection knew of a table may predate someone's ALTER, so an error counts once a fresh one meets it. */
     private static boolean isLasting(SQLException error, int times, boolean onFreshConnection) {
         return SqlErrors.isDuplicate(error) ? times >= MAX_ATTEMPTS : onFreshConnection || times > 1;
     }
 
-    private boolean isLasting(RuntimeException error, boolean onFreshConnection) {
-        return timesSeen(error) > 1 || onFreshConnection || error instanceof FinalFailure;
+    private static boolean isLasting(RuntimeException error, int times, boolean onFreshConnection) {
+        return times > 1 || onFreshConnection || error instanceof FinalFailure;
     }
 
     private ConnectException refusal(SQLException error) {
         return new ConnectException("The destination refused the sink: " + describe(error)
                 + " Restart the task once that is fixed; it resumes without loss.");
-    }
-
-    /**
-     * What a connection knew of a table may predate someone's ALTER, so an error counts once a fresh one meets it. A
-     * publication gets back to its error only after it has read its window again, in later calls.
-     */
-    private int timesSeen(Exception error) {
-        if (failures.size() > MAX_REMEMBERED) {
-            failures.clear();
-        }
-        return failures.merge(String.valueOf(error.getMessage()), 1, Integer::sum);
     }
 
     private RetriableException retryLater(SQLException error) {

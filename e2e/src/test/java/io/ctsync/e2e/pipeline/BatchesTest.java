@@ -150,6 +150,22 @@ class BatchesTest {
         Tables.assertEqual(p.from, p.to, "dbo", "t");
     }
 
+    @ParameterizedTest
+    @CsvSource({"TABLE, 1", "TABLE, 3000", "PUBLICATION, 1", "PUBLICATION, 3000"})
+    void anErrorThatANewConnectionCuresIsRiddenOutEveryTime(Layout layout, int rows) {
+        open(layout, Destination.POSTGRES);
+        p.to.execute(
+                "CREATE TABLE demoted (pid int)",
+                "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF pg_backend_pid() IN (SELECT pid FROM demoted) THEN RAISE read_only_sql_transaction; END IF; RETURN NULL; END $$",
+                "CREATE TRIGGER refuse BEFORE UPDATE ON ctsync.ctsync_offsets EXECUTE FUNCTION refuse()");
+        for (int round = 0; round < 3; round++) {
+            p.to.execute("INSERT INTO demoted SELECT pid FROM pg_stat_activity");
+            send("INSERT t SELECT n + " + round * rows + ", 'v' FROM " + numbers(rows));
+            deliverAll();
+            Tables.assertEqual(p.from, p.to, "dbo", "t");
+        }
+    }
+
     @Test
     void aCommitOfOffsetsWaitsForAllThatWasTaken() {
         open(Layout.TABLE, Destination.POSTGRES);

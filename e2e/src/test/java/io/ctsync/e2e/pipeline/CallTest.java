@@ -243,9 +243,24 @@ class CallTest extends CallFixture {
         start();
         send(CALL);
         assertThatThrownBy(p.sink::drain)
-                .hasMessageContainingAll("several source tables feed [dbo.products]", "calls.enabled=false");
+                .hasMessageContainingAll(
+                        "several source tables have fed dbo.products", "dbo.more", "calls.enabled=false");
         assertThat(p.rows("SELECT id FROM dbo.products WHERE id = 9 AND price = 100"))
                 .hasSize(1);
+    }
+
+    @Test
+    void soDoesOneOnAProcedureThatSeveralSourcesFeed() {
+        open(Destination.SQLSERVER, 4);
+        p.track("more", Reprice.PRODUCTS, "INSERT more VALUES (9, 1, 100)");
+        p.to.execute(
+                "CREATE PROCEDURE dbo.put @id int, @category int, @price decimal(12, 2) AS RETURN",
+                "CREATE PROCEDURE dbo.del @id int AS RETURN");
+        p.sink.with("procedure.upsert.mapping", "dbo.products:dbo.put,dbo.more:dbo.put")
+                .with("procedure.delete.mapping", "dbo.products:dbo.del,dbo.more:dbo.del");
+        start();
+        send(CALL);
+        assertThatThrownBy(p.sink::drain).hasMessageContaining("several source tables have fed dbo.put");
     }
 
     @Test

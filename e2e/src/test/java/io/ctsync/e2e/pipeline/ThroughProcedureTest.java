@@ -137,6 +137,28 @@ class ThroughProcedureTest {
     }
 
     @Test
+    void constraintsThatRestedForACopyComeBackAlthoughAProcedureCommitted() {
+        open(Layout.PUBLICATION, Destination.SQLSERVER);
+        p.track("z", T, "INSERT z SELECT n, CAST(n AS varchar(10)) FROM " + Pipeline.numbers(10));
+        p.prepare("z", T, "");
+        p.to.execute("CREATE UNIQUE INDEX by_v ON dbo.z (v)");
+        p.source.with("incremental.snapshot.chunk.size", 4).start();
+        p.sync();
+        p.source.stop();
+        p.from.execute("INSERT t VALUES (4, 'd')");
+        procedure("put", "@v nvarchar(10), @id int", "", "COMMIT");
+        p.source.markForCopy("z");
+        p.source.start();
+        assertThatThrownBy(p::sync).hasMessageContaining("ended the sink's transaction");
+        String disabled = "SELECT name FROM sys.indexes WHERE is_disabled = 1";
+        assertThat(p.rows(disabled)).containsExactly("by_v");
+
+        upsert("@v nvarchar(10), @id int", "");
+        p.sync();
+        assertThat(p.rows(disabled)).isEmpty();
+    }
+
+    @Test
     void aValueThatItsParameterWouldClipStopsTheSinkAlsoIfThatWasNarrowedMeanwhile() {
         open(Layout.TABLE, Destination.SQLSERVER);
         p.source.start();

@@ -11,10 +11,16 @@ import org.slf4j.MDC;
 
 /** One attempt at a batch, on a thread of its own. It has the writer and the assignment to itself until it is awaited. */
 public final class Attempt {
+    private final List<Event> batch;
     private final CompletableFuture<Optional<Throwable>> outcome;
 
     public Attempt(Writer writer, List<Event> batch) {
+        this.batch = batch;
         outcome = CompletableFuture.supplyAsync(() -> write(writer, batch), Attempt::inNewThread);
+    }
+
+    public List<Event> batch() {
+        return batch;
     }
 
     /** Gives the failure, if there was one. */

@@ -12,14 +12,14 @@ public final class OffsetMove {
     private final OffsetStore store;
     private final Assignment assignment;
     private final Map<TopicPartition, Progress> next;
-    /** A user's procedure can commit and then fail, which must leave the offsets before its rows. */
+    /** Where the user's code can commit half a batch, the offsets must stay before it. */
     private final boolean comesLast;
 
     public OffsetMove(Destination destination, Assignment assignment, Map<TopicPartition, Progress> next) {
         this.store = destination.offsets();
         this.assignment = assignment;
         this.next = next;
-        this.comesLast = !destination.config().procedureNames().upsertedTables().isEmpty();
+        this.comesLast = destination.dialect().letsOthersCommit();
     }
 
     /** Before the rows, so that a task that lost its partitions fails before it does any work. */

@@ -68,6 +68,9 @@ public interface Dialect extends AutoCloseable {
     /** Whether its types hold every SQL Server value. */
     boolean isExact();
 
+    /** Whether a user's trigger or procedure can commit the sink's transaction. */
+    boolean letsOthersCommit();
+
     default void runDdl(String statement) throws SQLException {
         LoggerFactory.getLogger(Dialect.class).info("Running: {}", statement);
         try {

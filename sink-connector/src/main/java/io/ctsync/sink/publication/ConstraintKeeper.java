@@ -109,6 +109,10 @@ final class ConstraintKeeper {
         switchOff(unfit);
         suspended.addAll(unfit);
         state = next;
+        if (dialect.letsOthersCommit()) {
+            // A user's procedure may commit before restoreFor() can store what is suspended.
+            store.write(next);
+        }
         guards = null;
     }
 

@@ -16,6 +16,7 @@ import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.CallRunner;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.record.Event;
+import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.Progress;
 import io.ctsync.sink.state.Standing;
 import io.ctsync.sink.state.SyncLog;
@@ -198,6 +199,23 @@ public final class Publication {
         destination.log().prune();
     }
 
+    private void requireSoleSource(Notice.Call call) throws SQLException {
+        for (List<CopyState> states :
+                destination.copies().store().share(applier.members()).byTable().values()) {
+            if (states.size() > 1) {
+                throw new ConnectException(
+                        "A call of " + call.procedure()
+                                + " could meet rows that its source doesn't have, since several source tables have fed "
+                                + states.get(0).feed().table() + ": "
+                                + states.stream()
+                                        .map(state -> state.feed().origin())
+                                        .toList()
+                                + ". Set calls.enabled=false on the source. " + Sequence.WAY_OUT
+                                + " A copy doesn't sweep such a table, so delete this source's rows from it before you resume.");
+            }
+        }
+    }
+
     private void call(Event event, Change change, Notice.Call call) throws SQLException {
         long version = requireNonNull(change.stamp()).asOf();
         if (standing().hasPassed(version) && window.newestRow() < 0) {
@@ -211,12 +229,7 @@ public final class Publication {
                     + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on. "
                     + Sequence.WAY_OUT);
         }
-        List<TableName> shared = destination.links().fedBySeveral(applier.members());
-        if (!shared.isEmpty()) {
-            throw new ConnectException("A call of " + call.procedure()
-                    + " could meet rows that its source doesn't have, since several source tables feed " + shared
-                    + ". Set calls.enabled=false on the source. " + Sequence.WAY_OUT);
-        }
+        requireSoleSource(call);
         // First, so that a procedure that commits too often is neither run twice nor taken to be done.
         Map<TopicPartition, Progress> within = past(event, Standing.WITHIN_CALL);
         destination.offsets().compareAndSet(assignment::progress, within);

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** The {@link Links} of every source that feeds a destination table. */
 public final class LinkStore {
@@ -49,14 +48,6 @@ public final class LinkStore {
             sources.add(Json.read(row.getString(2), Links.class));
         });
         return new Feeds(Collections.max(revisions), sources);
-    }
-
-    public List<TableName> fedBySeveral(List<TableName> among) throws SQLException {
-        Set<String> shared = Set.copyOf(session.list(sql.readShared(), List.of(), row -> row.getString(1)));
-        return among.stream()
-                .distinct()
-                .filter(table -> shared.contains(id(table)))
-                .toList();
     }
 
     public void write(TableName table, Feeds feeds) throws SQLException {

@@ -89,10 +89,6 @@ final class StateSql {
                 + SqlSession.markers(count) + ") GROUP BY destination_id";
     }
 
-    String readShared() {
-        return "SELECT destination_id FROM " + tables + " GROUP BY destination_id HAVING COUNT(*) > 1";
-    }
-
     String readPublication() {
         return "SELECT state FROM " + publications + " WHERE id = ?";
     }

@@ -206,6 +206,11 @@ public final class PostgresDialect implements Dialect {
         return false;
     }
 
+    @Override
+    public boolean letsOthersCommit() {
+        return false;
+    }
+
     public static void checkCollation(TableName table, Binding.Bound column) {
         String name = column.source().type().collation();
         if (name == null) {

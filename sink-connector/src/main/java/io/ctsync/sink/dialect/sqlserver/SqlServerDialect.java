@@ -198,6 +198,11 @@ public final class SqlServerDialect implements Dialect {
         return true;
     }
 
+    @Override
+    public boolean letsOthersCommit() {
+        return true;
+    }
+
     private static boolean comparesAlike(Collation one, Collation other) {
         return one.ignoresCase() == other.ignoresCase() && one.ignoresAccents() == other.ignoresAccents();
     }

@@ -99,7 +99,7 @@ final class SqlServerProcedures implements Procedures {
     static FinalFailure unbalanced(String culprit) {
         return new FinalFailure(
                 culprit
-                        + " ended the sink's transaction, or left one of its own open. Let it commit just what it began, and raise an error after a rollback; then restart the task.");
+                        + " ended the sink's transaction, or left one of its own open. Let it commit just what it began, and raise an error after a rollback. Then restart the task. If the sink had switched constraints off for just this transaction, enable them again.");
     }
 
     /** Only the server knows which characters its code page lacks. */
