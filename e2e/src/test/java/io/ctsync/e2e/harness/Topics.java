@@ -41,7 +41,9 @@ public final class Topics {
         String topic = record.topic();
         assertThat(topic).matches("[A-Za-z0-9._-]{1,249}");
         // The source fills its structs without Connect's checks.
-        ConnectSchema.validateValue(record.keySchema(), record.key());
+        if (record.keySchema() != null) {
+            ConnectSchema.validateValue(record.keySchema(), record.key());
+        }
         if (record.value() != null) {
             ConnectSchema.validateValue(record.valueSchema(), record.value());
         }
