@@ -141,8 +141,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         background = null;
         Throwable error = attempt.await().orElse(null);
         if (error == null) {
-            gathering().written();
-            setbacks.forgetOvercome(assignment());
+            written();
             return;
         }
         disconnect();
@@ -161,6 +160,11 @@ public final class ChangeTrackingSinkTask extends SinkTask {
         }
     }
 
+    private void written() {
+        gathering().written();
+        setbacks.forgetOvercome(assignment());
+    }
+
     /** The next put() throws it. It is logged, since a task that is stopping gets none. */
     private void fail(RuntimeException error) {
         failure = error;
@@ -174,8 +178,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
             try {
                 writer().write(events);
-                gathering().written();
-                setbacks.forgetOvercome(assignment());
+                written();
                 backoff.reset();
                 metrics().outage().ended();
                 // Otherwise Connect wouldn't call again until there are records, or it is time to commit.

@@ -153,12 +153,7 @@ class CallTest extends CallFixture {
         assertThatThrownBy(p.sink::drain).hasMessageContaining("doesn't stand there");
         assertThat(runs()).isEmpty();
 
-        p.sink.alterOffsets(Map.of(partition, p.topics.end(partition)));
-        p.source.markForCopy("products");
-        start();
-        replicate(CALL);
-        assertThat(runs()).hasSize(1);
-        assertEqual();
+        assertCallsRunAgainAfterANewCopy();
     }
 
     @Test
@@ -225,13 +220,7 @@ class CallTest extends CallFixture {
         Reprice.installAtDestination(p.to);
         assertThatThrownBy(p.sink::drain).hasMessageContainingAll("committed the sink's transaction", "new copy");
 
-        TopicPartition partition = p.topics.partitions().get(0);
-        p.sink.alterOffsets(Map.of(partition, p.topics.end(partition)));
-        p.source.markForCopy("products");
-        start();
-        replicate(CALL);
-        assertThat(runs()).hasSize(1);
-        assertEqual();
+        assertCallsRunAgainAfterANewCopy();
     }
 
     @ParameterizedTest
@@ -348,5 +337,15 @@ class CallTest extends CallFixture {
         start();
         replicate(CALL);
         assertThat(verify()).containsExactly("dbo.products|MISMATCH");
+    }
+
+    private void assertCallsRunAgainAfterANewCopy() {
+        TopicPartition partition = p.topics.partitions().get(0);
+        p.sink.alterOffsets(Map.of(partition, p.topics.end(partition)));
+        p.source.markForCopy("products");
+        start();
+        replicate(CALL);
+        assertThat(runs()).hasSize(1);
+        assertEqual();
     }
 }
