@@ -72,6 +72,36 @@ class PermissionContractTest extends Contract {
     }
 
     @Test
+    void aPlainUserCanReadTheServersNameAndWhenItsDatabaseWasCreated() throws SQLException {
+        String identity =
+                "SELECT CAST(SERVERPROPERTY('ServerName') AS nvarchar(128)), create_date FROM sys.databases WHERE name = DB_NAME()";
+
+        assertThat(connectAsUser().row(identity)).isEqualTo(sql.row(identity)).doesNotContain("null");
+    }
+
+    @Test
+    void aTableIsKnownToBeReferencedEvenWhereTheForeignKeyIsHidden() throws SQLException {
+        String referenced = "SELECT OBJECTPROPERTY(OBJECT_ID('t'), 'TableHasForeignRef')";
+        String keys = "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = OBJECT_ID('t')";
+        String columns = "SELECT c.name, COL_NAME(k.referenced_object_id, k.referenced_column_id)"
+                + " FROM sys.foreign_key_columns AS k"
+                + " LEFT JOIN sys.columns AS c ON c.object_id = k.parent_object_id AND c.column_id = k.parent_column_id";
+        Sql user = connectAsUser();
+        assertThat(user.row(referenced)).isEqualTo("null");
+        sql.run("GRANT SELECT ON t TO u");
+        assertThat(user.row(referenced)).isEqualTo("0");
+
+        sql.run("CREATE TABLE child (t_id int CONSTRAINT fk_child REFERENCES t)");
+        assertThat(user.row(referenced)).isEqualTo("1");
+        assertThat(user.rows(keys)).isEmpty();
+        assertThat(user.rows(columns)).isEmpty();
+
+        sql.run("GRANT SELECT ON child TO u");
+        assertThat(user.rows(keys)).containsExactly("fk_child");
+        assertThat(user.rows(columns)).containsExactly("t_id|id");
+    }
+
+    @Test
     void aWrongPasswordAndAWrongDatabaseAreToldApart() {
         assertThat(refusal(database.url("nobody", "wrong"))).isEqualTo(18456);
         assertThat(refusal(database.jdbcUrl().withDatabase("missing").text() + ";connectRetryCount=0"))

@@ -7,11 +7,32 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class EmulatorTest {
+    @Test
+    void eachEmulatorHasItsOwnServerName() throws SQLException {
+        try (Emulator first = Emulator.start();
+                Emulator second = Emulator.start()) {
+            String name = "SELECT SERVERPROPERTY('ServerName')";
+            assertThat(value(first, name))
+                    .isEqualTo(value(first, "SELECT @@SERVERNAME"))
+                    .isNotEqualTo(value(second, name));
+        }
+    }
+
+    private static String value(Emulator emulator, String query) throws SQLException {
+        try (Connection connection = DriverManager.getConnection(emulator.jdbcUrl());
+                ResultSet row = connection.createStatement().executeQuery(query)) {
+            assertThat(row.next()).isTrue();
+            return row.getString(1);
+        }
+    }
+
     @Test
     void recordsEachDistinctStatementOfMatchingApplications(@TempDir Path folder) throws Exception {
         try (Emulator emulator = Emulator.recording("watched", folder);

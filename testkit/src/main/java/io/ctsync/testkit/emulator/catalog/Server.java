@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -27,6 +28,8 @@ public final class Server {
     private final ReentrantLock turn = new ReentrantLock(true);
     private final Object wakeUp = new Object();
     private final Store store = new Store();
+    private final String instanceName =
+            "emulator-" + UUID.randomUUID().toString().substring(0, 8);
     private final Map<String, Database> databases = new TreeMap<>(Collation.SERVER);
     private final Map<String, String> passwords = new TreeMap<>(Collation.SERVER);
     private final Map<Integer, Client> clients = new TreeMap<>();
@@ -83,6 +86,10 @@ public final class Server {
         synchronized (wakeUp) {
             wakeUp.notifyAll();
         }
+    }
+
+    public String name() {
+        return instanceName;
     }
 
     public Store store() {

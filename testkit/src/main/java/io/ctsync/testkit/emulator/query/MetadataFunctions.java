@@ -2,6 +2,7 @@ package io.ctsync.testkit.emulator.query;
 
 import io.ctsync.testkit.emulator.api.DataType;
 import io.ctsync.testkit.emulator.catalog.Column;
+import io.ctsync.testkit.emulator.catalog.Constraint;
 import io.ctsync.testkit.emulator.catalog.Database;
 import io.ctsync.testkit.emulator.catalog.Procedure;
 import io.ctsync.testkit.emulator.catalog.Rights;
@@ -46,6 +47,7 @@ final class MetadataFunctions {
                                 .map(object -> database.schemaName(object.schemaId()))
                                 .orElse(null),
                         call.integer(0));
+            case "OBJECTPROPERTY" -> objectProperty(call);
             case "COL_NAME" ->
                 call.gives(
                         sysname,
@@ -149,6 +151,27 @@ final class MetadataFunctions {
                 .filter(name -> !name.isTemporary() || name.database().equalsIgnoreCase("tempdb"))
                 .map(context::findTable)
                 .filter(table -> context.rights(table).sees(table));
+    }
+
+    private static Scalar objectProperty(Arguments call) {
+        Context context = call.context();
+        if (!call.word(1).equals("tablehasforeignref")) {
+            throw Unsupported.feature("the object property " + call.word(1));
+        }
+        return call.gives(
+                Types.INT,
+                v -> table(context, v[0])
+                        .map(table -> isReferenced(context, table) ? 1L : 0L)
+                        .orElse(null),
+                call.integer(0),
+                call.text(1));
+    }
+
+    /** This is a property of the referenced table, so it also counts the keys of tables that the login cannot see. */
+    private static boolean isReferenced(Context context, Table table) {
+        return context.transaction().tables(table.database()).stream()
+                .flatMap(child -> child.constraints(Constraint.ForeignKey.class).stream())
+                .anyMatch(key -> key.parentId() == table.id());
     }
 
     private static Optional<ObjectName> parse(String text) {

@@ -35,7 +35,7 @@ final class ServerFunctions {
             case "@@ERROR" -> call.constant(Types.INT, context.lastErrorNumber());
             case "@@SPID" -> call.constant(Types.SMALLINT, context.client().id());
             case "@@LOCK_TIMEOUT" -> call.constant(Types.INT, context.frame().number("LOCK_TIMEOUT", -1));
-            case "@@SERVERNAME" -> call.constant(sysname, "emulator");
+            case "@@SERVERNAME" -> call.constant(sysname, server.name());
             case "@@VERSION" -> call.constant(sysname, "Emulator of Microsoft SQL Server 2025 - " + VERSION);
             case "@@OPTIONS" -> call.constant(Types.INT, options(context.frame()));
             case "@@FETCH_STATUS" -> call.constant(Types.INT, context.fetchStatus());
@@ -113,7 +113,8 @@ final class ServerFunctions {
             case "productversion" -> new Variant(call.sysname(), VERSION);
             case "productmajorversion" -> new Variant(call.sysname(), VERSION.substring(0, 2));
             case "collation" -> new Variant(call.sysname(), Collation.SERVER.name());
-            case "servername" -> new Variant(call.sysname(), "emulator");
+            case "servername" ->
+                new Variant(call.sysname(), call.context().server().name());
             default -> throw Unsupported.feature("the server property " + call.word(0));
         };
     }

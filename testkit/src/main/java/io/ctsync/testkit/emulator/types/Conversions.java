@@ -6,8 +6,6 @@ import io.ctsync.testkit.emulator.api.SqlError;
 import io.ctsync.testkit.emulator.api.Variant;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -86,7 +84,7 @@ public final class Conversions {
             case GUID -> value.toString().toUpperCase(Locale.ROOT);
             case BINARY ->
                 style == NO_STYLE
-                        ? new String((byte[]) value, charset(to))
+                        ? decode((byte[]) value, to)
                         : (style == 1 ? "0x" : "")
                                 + HexFormat.of().withUpperCase().formatHex((byte[]) value);
             case CLR ->
@@ -153,7 +151,7 @@ public final class Conversions {
 
     private static byte[] encode(String text, DataType type) {
         if (!Types.isUnicode(type)) {
-            return text.getBytes(charset(type));
+            return text.getBytes(Collation.of(type).charset());
         }
         // A charset would replace unpaired surrogates, which nvarchar keeps.
         ByteBuffer buffer = ByteBuffer.allocate(2 * text.length()).order(ByteOrder.LITTLE_ENDIAN);
@@ -172,10 +170,14 @@ public final class Conversions {
         return HexFormat.of().parseHex(digits);
     }
 
-    private static Charset charset(DataType type) {
-        return Types.isUnicode(type)
-                ? StandardCharsets.UTF_16LE
-                : Collation.of(type).charset();
+    private static String decode(byte[] bytes, DataType type) {
+        if (!Types.isUnicode(type)) {
+            return new String(bytes, Collation.of(type).charset());
+        }
+        return ByteBuffer.wrap(Arrays.copyOf(bytes, bytes.length + bytes.length % 2))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asCharBuffer()
+                .toString();
     }
 
     private static Object guid(Object value) {
