@@ -6,6 +6,8 @@ import io.ctsync.testkit.emulator.engine.Engine;
 import io.ctsync.testkit.emulator.tds.TdsServer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** An in-memory imitation of SQL Server on a free loopback port. */
@@ -35,6 +37,22 @@ public final class Emulator implements AutoCloseable {
     /** Runs the cleanup as it would run so much later. The clock stays, so that no later test meets it in the future. */
     public void cleanUp(Duration ahead) {
         engine.cleanUp(ahead);
+    }
+
+    /**
+     * Makes CHANGE_TRACKING_CURRENT_VERSION() give the latest committed version even inside a snapshot, which no
+     * observation of a real server rules out.
+     */
+    public void setVersionIgnoresSnapshots(String database, boolean on) {
+        engine.setVersionIgnoresSnapshots(database, on);
+    }
+
+    /**
+     * Runs the work once, just before the next batch or prepared statement in the database whose text matches. That
+     * client waits meanwhile, and keeps its transaction. The result tells whether the work has run, and how it failed.
+     */
+    public CompletableFuture<Void> beforeRequest(String database, Predicate<String> request, Runnable work) {
+        return engine.beforeRequest(database, request, work);
     }
 
     @Override

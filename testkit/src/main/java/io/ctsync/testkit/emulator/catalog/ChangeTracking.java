@@ -18,11 +18,21 @@ public final class ChangeTracking {
     private final NavigableMap<Long, LocalDateTime> commitTimes = new TreeMap<>();
     private Versions versions = new Versions(0, 0);
     private boolean enabled;
+    private boolean versionIgnoresSnapshots;
     private boolean autoCleanup = true;
     private Admin.Retention retention = DEFAULT_RETENTION;
 
     public boolean isEnabled() {
         return enabled;
+    }
+
+    public void setVersionIgnoresSnapshots(boolean value) {
+        versionIgnoresSnapshots = value;
+    }
+
+    /** What CHANGE_TRACKING_CURRENT_VERSION() tells a reader who sees these versions. */
+    public long currentVersion(Versions seen) {
+        return versionIgnoresSnapshots ? versions.current() : seen.current();
     }
 
     public boolean cleansUp() {

@@ -2,6 +2,7 @@ package io.ctsync.testkit.emulator.catalog;
 
 import io.ctsync.testkit.emulator.api.DataType;
 import io.ctsync.testkit.emulator.sql.Ddl;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,20 @@ public record Column(
 
     public boolean isPeriod() {
         return has(Ddl.Trait.ROW_START) || has(Ddl.Trait.ROW_END);
+    }
+
+    public boolean isEncrypted() {
+        return has(Ddl.Trait.DETERMINISTIC) || has(Ddl.Trait.RANDOMIZED);
+    }
+
+    public Column withMask(boolean masked) {
+        Set<Ddl.Trait> changed = new HashSet<>(traits);
+        if (masked) {
+            changed.add(Ddl.Trait.MASKED);
+        } else {
+            changed.remove(Ddl.Trait.MASKED);
+        }
+        return new Column(id, name, type, userTypeId, nullable, identity, formula, changed);
     }
 
     public Column named(String newName) {

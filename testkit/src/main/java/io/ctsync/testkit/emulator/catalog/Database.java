@@ -38,6 +38,9 @@ public final class Database {
     private final Map<Integer, AliasType> aliasTypes = new TreeMap<>();
     private final ChangeTracking tracking = new ChangeTracking();
     private final Security security = new Security();
+    private final RowSecurity rowSecurity = new RowSecurity();
+    private final Map<String, Boolean> masterKeys;
+    private final Map<String, Boolean> columnKeys;
     private long rowVersion = 2000;
 
     Database(int id, String name, Collation collation, LocalDateTime created) {
@@ -45,6 +48,8 @@ public final class Database {
         this.name = name;
         this.collation = collation;
         this.created = created;
+        masterKeys = new TreeMap<>(collation);
+        columnKeys = new TreeMap<>(collation);
         schemas = new TreeMap<>(collation);
         schemas.putAll(Map.of("dbo", DBO, "guest", 2, "INFORMATION_SCHEMA", 3, "sys", SYS));
         if (id == 1) {
@@ -177,6 +182,19 @@ public final class Database {
 
     public Security security() {
         return security;
+    }
+
+    public RowSecurity rowSecurity() {
+        return rowSecurity;
+    }
+
+    /** Of Always Encrypted's keys only the names are kept. */
+    public Map<String, Boolean> masterKeys() {
+        return masterKeys;
+    }
+
+    public Map<String, Boolean> columnKeys() {
+        return columnKeys;
     }
 
     public byte[] nextRowVersion() {

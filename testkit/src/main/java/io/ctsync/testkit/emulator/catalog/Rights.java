@@ -90,7 +90,8 @@ public final class Rights {
         }
         return !covers(denied, "VIEW DEFINITION", on)
                 && granted.stream()
-                        .filter(permission -> !permission.name().matches("CONNECT|EXECUTE|CREATE .*|VIEW .* STATE"))
+                        .filter(permission ->
+                                !permission.name().matches("CONNECT|EXECUTE|UNMASK|CREATE .*|VIEW .* STATE"))
                         .anyMatch(permission -> has(permission.name(), on)
                                 || (permission.on().objectId() == table.id()
                                         && has(permission.name(), permission.on())));

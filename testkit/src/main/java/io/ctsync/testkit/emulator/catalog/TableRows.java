@@ -116,6 +116,11 @@ public final class TableRows {
         return store.query(select, readTypes);
     }
 
+    public long count() {
+        return (Long) store.query("SELECT COUNT(*) FROM " + table.storage(), List.of(Types.BIGINT))
+                .get(0)[0];
+    }
+
     public List<Object[]> find(List<Integer> columnIds, Object[] values) {
         String condition = columnIds.stream().map(id -> name(id) + "=?").collect(Collectors.joining(" AND "));
         return store.query(select + " WHERE " + condition, readTypes, table.types(columnIds), values);

@@ -10,15 +10,18 @@ import io.ctsync.testkit.emulator.catalog.Server;
 import io.ctsync.testkit.emulator.query.Context;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** An in-memory server that takes T-SQL and behaves as docs/emulator.md describes. */
 public final class Engine implements Backend, AutoCloseable {
     private static final int CLEANUP_SECONDS = 5;
 
     private final Server server;
+    private final Interludes interludes = new Interludes();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "emulator-cleanup");
         thread.setDaemon(true);
@@ -45,7 +48,7 @@ public final class Engine implements Backend, AutoCloseable {
             }
             Client client = new Client(server, user, application, entered, disconnect);
             server.clients().put(client.id(), client);
-            return new EngineSession(new Context(server, client));
+            return new EngineSession(new Context(server, client), interludes);
         });
     }
 
@@ -57,6 +60,14 @@ public final class Engine implements Backend, AutoCloseable {
     /** Runs the cleanup as it would run so much later. */
     public void cleanUp(Duration ahead) {
         server.runExclusively(() -> server.cleanUpChanges(ahead));
+    }
+
+    public void setVersionIgnoresSnapshots(String database, boolean on) {
+        server.runExclusively(() -> server.database(database).tracking().setVersionIgnoresSnapshots(on));
+    }
+
+    public CompletableFuture<Void> beforeRequest(String database, Predicate<String> request, Runnable work) {
+        return interludes.add(database, request, work);
     }
 
     @Override

@@ -21,9 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class EngineSession implements Session {
     private final Context context;
     private final Client client;
+    private final Interludes interludes;
     private Statement.@Nullable InsertBulk announcedLoad;
 
-    EngineSession(Context context) {
+    EngineSession(Context context, Interludes interludes) {
+        this.interludes = interludes;
         this.context = context;
         client = context.client();
     }
@@ -45,6 +47,7 @@ final class EngineSession implements Session {
 
     @Override
     public void batch(String sql, Output output) {
+        interludes.runBefore(database(), sql);
         context.frame().variables().clear();
         context.frame().cursors().clear();
         request(output, interpreter -> interpreter.batch(sql));
@@ -52,6 +55,7 @@ final class EngineSession implements Session {
 
     @Override
     public void execute(String sql, String declarations, List<Parameter> parameters, Output output) {
+        interludes.runBefore(database(), sql);
         request(output, interpreter -> interpreter.scoped(sql, declarations, parameters));
     }
 

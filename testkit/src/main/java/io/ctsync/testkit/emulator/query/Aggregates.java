@@ -29,6 +29,7 @@ final class Aggregates {
     private final Binder binder;
     private final Map<Expr, Scalar> computedKeys = new HashMap<>();
     private final Set<String> keyColumns = new HashSet<>();
+    private final Set<Expr> maskedKeys = new HashSet<>();
     private boolean watching;
     private boolean grouped;
     private boolean windowed;
@@ -42,7 +43,11 @@ final class Aggregates {
     String groupBy(List<Expr> keys) {
         List<String> sql = new ArrayList<>();
         for (Expr key : keys) {
-            Scalar value = binder.value(key);
+            Plan.Output output = binder.output("", key);
+            if (output.masked()) {
+                maskedKeys.add(key);
+            }
+            Scalar value = output.value();
             TypeRules.requireComparable(value.type());
             String text = sql(value);
             sql.add(text);
@@ -60,6 +65,10 @@ final class Aggregates {
     @Nullable
     Scalar groupKey(Expr expression) {
         return watching && !computedKeys.isEmpty() ? computedKeys.get(expression) : null;
+    }
+
+    boolean isMaskedKey(Expr expression) {
+        return maskedKeys.contains(expression);
     }
 
     boolean isAfterGrouping() {

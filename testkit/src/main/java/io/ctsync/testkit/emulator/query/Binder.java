@@ -14,9 +14,12 @@ import io.ctsync.testkit.emulator.types.Family;
 import io.ctsync.testkit.emulator.types.Types;
 import io.ctsync.testkit.emulator.types.Unsupported;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +31,10 @@ public final class Binder {
     private final @Nullable Binder outer;
     private final List<Relation> relations = new ArrayList<>();
     private final Aggregates aggregates = new Aggregates(this);
+    private final Set<String> maskedFields = new HashSet<>();
+    private Map<String, Scalar> parameters = Map.of();
     private boolean checksRights = true;
+    private boolean readsMasked;
 
     public Binder(Context context, @Nullable Binder outer) {
         this.context = context;
@@ -43,6 +49,12 @@ public final class Binder {
         return binder;
     }
 
+    static Binder inFunction(Context context, Map<String, Scalar> parameters) {
+        Binder binder = new Binder(context, null);
+        binder.parameters = parameters;
+        return binder;
+    }
+
     Context context() {
         return context;
     }
@@ -53,6 +65,29 @@ public final class Binder {
 
     Aggregates aggregates() {
         return aggregates;
+    }
+
+    void mask(Scalar.Field field) {
+        maskedFields.add(field.reference());
+    }
+
+    private boolean isMasked(Scalar value) {
+        return value instanceof Scalar.Field field
+                && (maskedFields.contains(field.reference()) || (outer != null && outer.isMasked(field)));
+    }
+
+    Plan.Output output(String name, Expr expression) {
+        readsMasked = false;
+        Scalar value = value(expression);
+        return new Plan.Output(name, value, readsMasked);
+    }
+
+    /** What only picks or orders values passes no mask on. */
+    private Scalar unmasked(Supplier<Scalar> binding) {
+        boolean before = readsMasked;
+        Scalar bound = binding.get();
+        readsMasked = before;
+        return bound;
     }
 
     public Scalar condition(Expr expression) {
@@ -94,6 +129,7 @@ public final class Binder {
     public Scalar value(Expr expression) {
         Scalar groupKey = aggregates.groupKey(expression);
         if (groupKey != null) {
+            readsMasked |= aggregates.isMaskedKey(expression);
             return groupKey;
         } else if (expression instanceof Expr.Null) {
             return Scalar.NULL;
@@ -103,14 +139,18 @@ public final class Binder {
         } else if (expression instanceof Expr.Variable variable) {
             return variable(variable.name());
         } else if (expression instanceof Expr.Name name) {
-            return column(name.parts());
+            Scalar column = column(name.parts());
+            readsMasked |= isMasked(column);
+            return column;
         } else if (expression instanceof Expr.Negate negate) {
             return negate(value(negate.operand()));
         } else if (expression instanceof Expr.Operation operation) {
             return Scalars.operation(operation.operator(), value(operation.left()), value(operation.right()));
         } else if (expression instanceof Expr.Case choice) {
             return Scalars.choice(
-                    choice.conditions().stream().map(this::condition).toList(),
+                    choice.conditions().stream()
+                            .map(test -> unmasked(() -> condition(test)))
+                            .toList(),
                     Stream.concat(choice.results().stream(), Stream.of(choice.otherwise()))
                             .map(this::value)
                             .toList());
@@ -121,10 +161,13 @@ public final class Binder {
         } else if (expression instanceof Expr.Call call) {
             return call(call);
         } else if (expression instanceof Expr.Window window) {
-            return aggregates.window(window);
+            return window.function().arguments().isEmpty()
+                    ? unmasked(() -> aggregates.window(window))
+                    : aggregates.window(window);
         } else if (expression instanceof Expr.Subquery subquery) {
             Plan plan = singleColumn(subquery.query());
             Scalar only = plan.outputs().get(0).value();
+            readsMasked |= plan.outputs().get(0).masked();
             return plan.literalRows() != null
                     ? only
                     : new Scalar.Native(
@@ -146,6 +189,10 @@ public final class Binder {
     private Scalar variable(String name) {
         if (name.startsWith("@@")) {
             return Functions.bind(new Arguments(context, name.toUpperCase(Locale.ROOT), List.of()));
+        }
+        Scalar parameter = parameters.get(name);
+        if (parameter != null) {
+            return parameter;
         }
         Frame.Variable variable = context.frame().variable(name);
         return Scalars.constant(variable.type(), variable.value());
@@ -268,7 +315,7 @@ public final class Binder {
                 if (relation.table() == null
                         || field.definition() == null
                         || relation.table().isInStar(field.definition())) {
-                    outputs.add(new Plan.Output(field.name(), use(relation, field)));
+                    outputs.add(new Plan.Output(field.name(), use(relation, field), isMasked(field)));
                 }
             }
         }

@@ -55,15 +55,22 @@ final class ColumnViews {
                         "generated_always_type",
                         entry ->
                                 entry.column.has(Ddl.Trait.ROW_START) ? 1 : entry.column.has(Ddl.Trait.ROW_END) ? 2 : 0)
-                .integer("encryption_type", entry -> null)
+                .integer("encryption_type", entry -> encryptionType(entry.column))
                 .flag("is_hidden", entry -> entry.column.has(Ddl.Trait.HIDDEN))
-                .flag("is_masked", entry -> false)
+                .flag("is_masked", entry -> entry.column.has(Ddl.Trait.MASKED))
                 .integer(
                         "vector_dimensions",
                         entry -> entry.type().kind() == Kind.VECTOR
                                 ? entry.type().length()
                                 : null)
                 .tiny("vector_base_type", entry -> entry.type().kind() == Kind.VECTOR ? 0 : null);
+    }
+
+    private static @Nullable Integer encryptionType(Column column) {
+        if (!column.isEncrypted()) {
+            return null;
+        }
+        return column.has(Ddl.Trait.DETERMINISTIC) ? 1 : 2;
     }
 
     static View<?> columns(Context context, Database database) {

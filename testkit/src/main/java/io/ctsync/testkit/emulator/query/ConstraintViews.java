@@ -3,7 +3,10 @@ package io.ctsync.testkit.emulator.query;
 import io.ctsync.testkit.emulator.catalog.Constraint;
 import io.ctsync.testkit.emulator.catalog.Database;
 import io.ctsync.testkit.emulator.catalog.Table;
+import io.ctsync.testkit.emulator.catalog.TableRows;
 import io.ctsync.testkit.emulator.sql.Ddl;
+import io.ctsync.testkit.emulator.store.StoreSession;
+import io.ctsync.testkit.emulator.types.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -51,14 +54,43 @@ final class ConstraintViews {
                 .flag("is_not_for_replication", entry -> false);
     }
 
-    static View<?> indexes(Context context, Database database) {
+    private static List<Entry<Constraint.Index>> indexesAndHeaps(Context context, Database database) {
         List<Entry<Constraint.Index>> entries = new ArrayList<>(entries(context, database, Constraint.Index.class));
         Constraint.Index heap =
                 new Constraint.Index(0, "", 0, Ddl.IndexRole.INDEX, List.of(), Set.of(), List.of(), null);
         context.visibleTables(database).stream()
                 .filter(table -> table.indexes().stream().noneMatch(index -> index.id() == 1))
                 .forEach(table -> entries.add(new Entry<>(table, heap)));
-        return new View<>(entries, database.collation())
+        return entries;
+    }
+
+    /** The counts are of what is stored now, whoever wrote it and whatever a policy hides. */
+    static View<?> partitions(Context context, Database database) {
+        StoreSession uncommitted = context.server().store().uncommitted();
+        return new View<>(
+                        indexesAndHeaps(context, database).stream()
+                                .filter(entry -> !entry.table.isDisabled(entry.part))
+                                .toList(),
+                        database.collation())
+                .integer("object_id", entry -> entry.table.id())
+                .integer("index_id", entry -> entry.part.id())
+                .integer("partition_number", entry -> 1)
+                .column("rows", Types.BIGINT, entry -> count(context, new TableRows(uncommitted, entry.table), entry));
+    }
+
+    private static long count(Context context, TableRows rows, Entry<Constraint.Index> index) {
+        Ddl.Formula filter = index.part.filter();
+        if (filter == null) {
+            return rows.count();
+        }
+        Scalar inside = Binder.onRowsOf(context, index.table).condition(filter.expression());
+        return rows.scan().stream()
+                .filter(row -> Boolean.TRUE.equals(inside.evaluate(row)))
+                .count();
+    }
+
+    static View<?> indexes(Context context, Database database) {
+        return new View<>(indexesAndHeaps(context, database), database.collation())
                 .integer("object_id", entry -> entry.table.id())
                 .name("name", entry -> entry.part.id() == 0 ? null : entry.part.name())
                 .integer("index_id", entry -> entry.part.id())

@@ -246,6 +246,16 @@ public final class Context {
         }
     }
 
+    /** A read with NOLOCK waits for DDL like any other, but doesn't start the snapshot. */
+    void accessUncommitted(Table table) {
+        if (transaction().hasSnapshot()) {
+            access(table);
+        } else {
+            beginImplicitly();
+            transaction().locks().pass(Locks.Space.TABLES, table.id());
+        }
+    }
+
     public @Nullable Object evaluate(Scalar scalar) {
         return scalar instanceof Scalar.Constant constant
                 ? constant.value()

@@ -2,10 +2,13 @@ package io.ctsync.testkit.emulator.query;
 
 import io.ctsync.testkit.emulator.api.DataType;
 import io.ctsync.testkit.emulator.api.SqlError;
+import io.ctsync.testkit.emulator.catalog.Column;
 import io.ctsync.testkit.emulator.catalog.Constraint;
 import io.ctsync.testkit.emulator.catalog.Locks;
+import io.ctsync.testkit.emulator.catalog.RowSecurity;
 import io.ctsync.testkit.emulator.catalog.Table;
 import io.ctsync.testkit.emulator.catalog.TableRows;
+import io.ctsync.testkit.emulator.sql.Ddl;
 import io.ctsync.testkit.emulator.sql.Expr;
 import io.ctsync.testkit.emulator.sql.Source;
 import io.ctsync.testkit.emulator.types.Unsupported;
@@ -59,14 +62,21 @@ final class FromClause {
         if (source instanceof Source.Named named) {
             String name = named.alias().isEmpty() ? named.name().name() : named.alias();
             Relation view = SystemViews.find(context, named.name(), name);
-            Relation relation = view != null ? view : table(context.table(named.name()), name);
-            if (named.locksRows()) {
+            Relation relation = view != null
+                    ? view
+                    : table(context.table(named.name()), name, named.locking() == Source.Locking.NONE);
+            if (relation.table() != null) {
+                noteMasks(relation, relation.table());
+            }
+            if (named.locking() == Source.Locking.UPDATE) {
                 toLock.add(relation);
             }
             return relation;
         }
         if (source instanceof Source.Changes changes) {
-            return ChangeTables.changes(context, changes);
+            Relation relation = ChangeTables.changes(context, changes);
+            noteMasks(relation, context.table(changes.table()));
+            return relation;
         }
         if (source instanceof Source.Series series) {
             return series(series);
@@ -77,10 +87,16 @@ final class FromClause {
         throw Unsupported.feature("CHANGETABLE(VERSION ...) with ON");
     }
 
-    private Relation table(Table table, String name) {
-        context.access(table);
+    private Relation table(Table table, String name, boolean uncommitted) {
+        if (uncommitted) {
+            context.accessUncommitted(table);
+        } else {
+            context.access(table);
+        }
         String alias = context.newAlias();
-        if (!table.isTemporary() && !table.indexes().isEmpty()) {
+        RowSecurity.Filter filter =
+                table.database().rowSecurity().enabledFilter(table.id()).orElse(null);
+        if (!table.isTemporary() && !table.indexes().isEmpty() && filter == null && !uncommitted) {
             return Relation.of(
                     table,
                     name,
@@ -90,8 +106,9 @@ final class FromClause {
                     TableRows.ROW_ID,
                     List.of());
         }
-        TableRows rows = new TableRows(context.store(), table);
-        List<Object[]> all = context.frame().isOn("FMTONLY") ? List.of() : rows.scan();
+        TableRows rows = new TableRows(uncommitted ? context.server().store().uncommitted() : context.store(), table);
+        List<Object[]> stored = context.frame().isOn("FMTONLY") ? List.of() : rows.scan();
+        List<Object[]> all = filter == null ? stored : RowFilters.apply(context, table, filter, stored);
         return Relation.of(
                 table,
                 name,
@@ -100,6 +117,18 @@ final class FromClause {
                 column -> "C" + table.position(column.id()),
                 "C" + table.columns().size(),
                 all);
+    }
+
+    private void noteMasks(Relation relation, Table table) {
+        if (table.columns().stream().noneMatch(column -> column.has(Ddl.Trait.MASKED))) {
+            return;
+        }
+        for (Scalar.Field field : relation.fields()) {
+            Column column = table.findColumn(field.name());
+            if (column != null && Masks.hides(context, table, column)) {
+                binder.mask(field);
+            }
+        }
     }
 
     private Relation series(Source.Series series) {
@@ -145,14 +174,19 @@ final class FromClause {
                 throw new SqlError(
                         8156, "The column '" + name + "' was specified multiple times for '" + derived.alias() + "'.");
             }
-            columns.add(new Plan.Output(name, output.value()));
+            columns.add(new Plan.Output(name, output.value(), output.masked()));
         }
-        return Relation.of(context, derived.alias(), columns, plan.run(context));
+        Relation relation = Relation.of(context, derived.alias(), columns, plan.runUnmasked(context));
+        relation.fields().stream()
+                .filter(field -> columns.get(field.position()).masked())
+                .forEach(binder::mask);
+        return relation;
     }
 
     private String rowVersion(Source.RowVersion source, boolean outer) {
         List<Scalar> values = source.values().stream().map(binder::value).toList();
         Relation relation = ChangeTables.versions(context, source);
+        noteMasks(relation, context.table(source.table()));
         add(outer ? relation.orNull() : relation);
         List<Scalar> matches = new ArrayList<>();
         for (String column : source.columns()) {

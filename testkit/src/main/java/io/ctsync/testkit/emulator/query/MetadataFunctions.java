@@ -115,7 +115,8 @@ final class MetadataFunctions {
                 call.constant(
                         Types.BIGINT,
                         database.tracking().isEnabled()
-                                ? context.transaction().versions(database).current()
+                                ? database.tracking()
+                                        .currentVersion(context.transaction().versions(database))
                                 : null);
             case "CHANGE_TRACKING_MIN_VALID_VERSION" -> {
                 Rights rights = context.rights(database);
@@ -220,6 +221,13 @@ final class MetadataFunctions {
                         .isPresent();
     }
 
+    /** One denied column takes away UNMASK on its table. */
+    private static boolean hasOnTable(Rights rights, String permission, Table table) {
+        return rights.has(permission, table)
+                && (!permission.equals("UNMASK")
+                        || table.columns().stream().allMatch(column -> rights.has(permission, table, column)));
+    }
+
     private static boolean hasPermission(
             Context context, @Nullable String securable, @Nullable String kind, String name, @Nullable String column) {
         String permission = name.toUpperCase(Locale.ROOT);
@@ -246,7 +254,7 @@ final class MetadataFunctions {
                                 .filter(table -> {
                                     Rights rights = context.rights(table);
                                     return column == null
-                                            ? rights.has(permission, table)
+                                            ? hasOnTable(rights, permission, table)
                                             : parse(column)
                                                     .map(part -> table.findColumn(part.name()))
                                                     .filter(found -> rights.has(permission, table, found))

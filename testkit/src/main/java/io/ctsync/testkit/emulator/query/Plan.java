@@ -20,10 +20,11 @@ public record Plan(
         Function<List<DataType>, String> sql,
         @Nullable List<List<Scalar>> literalRows,
         boolean ordered) {
-    public record Output(String name, Scalar value) {
+    /** A masked column is one whose value comes from a column that the session may not unmask. */
+    public record Output(String name, Scalar value, boolean masked) {
         /** A column that is known only by its type. */
         static Output typed(String name, DataType type) {
-            return new Output(name, new Scalar.Native(type, Scalar.Strength.COLUMN, ""));
+            return new Output(name, new Scalar.Native(type, Scalar.Strength.COLUMN, ""), false);
         }
     }
 
@@ -31,8 +32,14 @@ public record Plan(
         return outputs.stream().map(output -> output.value().type()).toList();
     }
 
-    /** Without ORDER BY the rows come shuffled, so that nothing can come to rely on an order. */
     public List<Object[]> run(Context context) {
+        List<Object[]> rows = runUnmasked(context);
+        Masks.apply(outputs, rows);
+        return rows;
+    }
+
+    /** Without ORDER BY the rows come shuffled, so that nothing can come to rely on an order. */
+    List<Object[]> runUnmasked(Context context) {
         List<DataType> types = types();
         List<Object[]> rows = new ArrayList<>();
         if (context.frame().isOn("FMTONLY")) {

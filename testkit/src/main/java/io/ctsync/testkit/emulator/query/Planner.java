@@ -47,8 +47,8 @@ public final class Planner {
     }
 
     private Plan values(Query.Values values) {
-        List<List<Scalar>> rows = values.rows().stream()
-                .map(row -> row.stream().map(binder::value).toList())
+        List<List<Plan.Output>> rows = values.rows().stream()
+                .map(row -> row.stream().map(cell -> binder.output("", cell)).toList())
                 .toList();
         if (rows.stream().anyMatch(row -> row.size() != rows.get(0).size())) {
             throw new SqlError(
@@ -62,16 +62,20 @@ public final class Planner {
                 types -> {
                     throw Unsupported.feature("VALUES outside a derived table");
                 },
-                rows,
+                rows.stream()
+                        .map(row -> row.stream().map(Plan.Output::value).toList())
+                        .toList(),
                 true);
     }
 
-    private static Plan.Output merge(String name, List<Scalar> values) {
+    private static Plan.Output merge(String name, List<Plan.Output> branches) {
+        List<Scalar> values = branches.stream().map(Plan.Output::value).toList();
         return new Plan.Output(
                 name,
                 values.stream().allMatch(Scalars::isNullKeyword)
                         ? Scalar.NULL
-                        : new Scalar.Native(Scalars.common(values, "UNION"), Scalars.strength(values), ""));
+                        : new Scalar.Native(Scalars.common(values, "UNION"), Scalars.strength(values), ""),
+                branches.stream().anyMatch(Plan.Output::masked));
     }
 
     private Plan combine(Query.Combined query, Plan left, Plan right, Query.Ordered ordered) {
@@ -82,9 +86,7 @@ public final class Planner {
         }
         List<Plan.Output> outputs = new ArrayList<>();
         for (Plan.Output output : left.outputs()) {
-            outputs.add(merge(
-                    output.name(),
-                    List.of(output.value(), right.outputs().get(outputs.size()).value())));
+            outputs.add(merge(output.name(), List.of(output, right.outputs().get(outputs.size()))));
         }
         if (!query.operator().equals("UNION ALL")) {
             outputs.forEach(output -> requireDistinguishable(output, 5335));
@@ -174,7 +176,7 @@ public final class Planner {
                 String own = item.value() instanceof Expr.Name name
                         ? name.parts().get(name.parts().size() - 1)
                         : "";
-                outputs.add(new Plan.Output(item.alias().isEmpty() ? own : item.alias(), binder.value(item.value())));
+                outputs.add(binder.output(item.alias().isEmpty() ? own : item.alias(), item.value()));
             }
         }
         if (select.distinct()) {

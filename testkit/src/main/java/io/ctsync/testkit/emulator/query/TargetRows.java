@@ -32,7 +32,7 @@ public final class TargetRows {
         String sql = target.from() == null ? "" : from.bind(target.from());
         Relation found = find();
         if (found == null) {
-            sql += (sql.isEmpty() ? "" : ",") + from.bind(new Source.Named(target.name(), "", false));
+            sql += (sql.isEmpty() ? "" : ",") + from.bind(new Source.Named(target.name(), "", Source.Locking.DEFAULT));
             found = binder.relations().get(binder.relations().size() - 1);
         }
         relation = found;

@@ -40,6 +40,26 @@ public sealed interface Admin extends Statement {
 
     record DropProcedure(ObjectName name, boolean ifExists) implements Admin {}
 
+    /** A statement about row-level security. */
+    sealed interface Filtering extends Admin {}
+
+    /** An inline table-valued function that gives one row where its condition holds. */
+    record CreatePredicate(ObjectName name, List<Parameter> parameters, Expr condition) implements Filtering {}
+
+    record DropPredicate(ObjectName name, boolean ifExists) implements Filtering {}
+
+    record CreatePolicy(ObjectName name, List<Filter> filters, boolean enabled) implements Filtering {}
+
+    record Filter(ObjectName predicate, List<String> columns, ObjectName table) {}
+
+    record EnablePolicy(ObjectName name, boolean enabled) implements Filtering {}
+
+    record DropPolicy(ObjectName name, boolean ifExists) implements Filtering {}
+
+    record CreateMasterKey(String name) implements Admin {}
+
+    record CreateColumnKey(String name, String masterKey) implements Admin {}
+
     record CreateLogin(String name, String password) implements Admin {}
 
     record DropLogin(String name) implements Admin {}

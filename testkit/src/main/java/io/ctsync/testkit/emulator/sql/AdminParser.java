@@ -16,6 +16,7 @@ final class AdminParser {
             "ALTER",
             "CONTROL",
             "CONNECT",
+            "UNMASK",
             "VIEW CHANGE TRACKING",
             "VIEW DEFINITION",
             "VIEW DATABASE STATE",
@@ -42,7 +43,8 @@ final class AdminParser {
     }
 
     private Admin create() {
-        return switch (tokens.expectAny("DATABASE", "SCHEMA", "TYPE", "LOGIN", "USER")) {
+        return switch (tokens.expectAny("DATABASE", "SCHEMA", "TYPE", "COLUMN", "LOGIN", "USER")) {
+            case "COLUMN" -> tokens.accept("MASTER", "KEY") ? createMasterKey() : createColumnKey();
             case "DATABASE" -> new Admin.CreateDatabase(tokens.name(), tokens.accept("COLLATE") ? tokens.name() : null);
             case "SCHEMA" -> createSchema();
             case "TYPE" -> {
@@ -68,6 +70,29 @@ final class AdminParser {
                 yield new Admin.CreateUser(name, named ? tokens.name() : name);
             }
         };
+    }
+
+    private Admin createMasterKey() {
+        String name = tokens.name();
+        tokens.expect("WITH", "(", "KEY_STORE_PROVIDER_NAME", "=");
+        tokens.string();
+        tokens.expect(",", "KEY_PATH", "=");
+        tokens.string();
+        tokens.expect(")");
+        return new Admin.CreateMasterKey(name);
+    }
+
+    private Admin createColumnKey() {
+        tokens.expect("ENCRYPTION", "KEY");
+        String name = tokens.name();
+        tokens.expect("WITH", "VALUES", "(", "COLUMN_MASTER_KEY", "=");
+        String masterKey = tokens.name();
+        tokens.expect(",", "ALGORITHM", "=");
+        tokens.string();
+        tokens.expect(",", "ENCRYPTED_VALUE", "=");
+        tokens.expect(Token.Type.BINARY);
+        tokens.expect(")");
+        return new Admin.CreateColumnKey(name, masterKey);
     }
 
     private Admin createSchema() {

@@ -20,6 +20,8 @@ public sealed interface Ddl extends Statement {
 
     record AlterColumn(ColumnSpec column) implements Alteration {}
 
+    record SetMasked(String column, boolean masked) implements Alteration {}
+
     record DropColumns(List<String> names, boolean ifExists) implements Alteration {}
 
     record DropConstraints(List<String> names, boolean ifExists) implements Alteration {}
@@ -49,6 +51,8 @@ public sealed interface Ddl extends Statement {
             implements Element {}
 
     record DefaultSpec(String name, String column, Formula formula, boolean withValues) implements Element {}
+
+    record EncryptionSpec(String column, String key) implements Element {}
 
     record CheckSpec(String name, Formula formula) implements Element {}
 
@@ -86,7 +90,10 @@ public sealed interface Ddl extends Statement {
         HIDDEN,
         ROW_START,
         ROW_END,
-        ROWGUIDCOL
+        ROWGUIDCOL,
+        MASKED,
+        DETERMINISTIC,
+        RANDOMIZED
     }
 
     enum IndexRole {

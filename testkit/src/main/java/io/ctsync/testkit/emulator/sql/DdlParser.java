@@ -1,5 +1,6 @@
 package io.ctsync.testkit.emulator.sql;
 
+import io.ctsync.testkit.emulator.types.Unsupported;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -88,7 +89,7 @@ final class DdlParser {
             case "ADD" -> new Ddl.Add(elements(), !check.equals("NOCHECK"));
             case "ALTER" -> {
                 tokens.expect("COLUMN");
-                yield new Ddl.AlterColumn(column(new ArrayList<>()));
+                yield columnAlteration();
             }
             case "DROP" -> {
                 boolean columns = tokens.expectAny("COLUMN", "CONSTRAINT").equals("COLUMN");
@@ -112,6 +113,40 @@ final class DdlParser {
                 yield new Ddl.SetTracking(verb.equals("ENABLE"), columns);
             }
         };
+    }
+
+    private Ddl.Alteration columnAlteration() {
+        if (!tokens.peek(1).is("ADD") && !tokens.peek(1).is("DROP")) {
+            return new Ddl.AlterColumn(column(new ArrayList<>()));
+        }
+        String name = tokens.name();
+        if (tokens.accept("DROP", "MASKED")) {
+            return new Ddl.SetMasked(name, false);
+        }
+        tokens.expect("ADD");
+        mask();
+        return new Ddl.SetMasked(name, true);
+    }
+
+    private void mask() {
+        tokens.expect("MASKED", "WITH", "(", "FUNCTION", "=");
+        if (!tokens.string().equalsIgnoreCase("default()")) {
+            throw Unsupported.feature("masks other than default()");
+        }
+        tokens.expect(")");
+    }
+
+    private Ddl.Trait encryption(String column, List<Ddl.Element> constraints) {
+        tokens.expect("WITH", "(", "COLUMN_ENCRYPTION_KEY", "=");
+        constraints.add(new Ddl.EncryptionSpec(column, tokens.name()));
+        tokens.expect(",", "ENCRYPTION_TYPE", "=");
+        Ddl.Trait type = Ddl.Trait.valueOf(tokens.expectAny("DETERMINISTIC", "RANDOMIZED"));
+        tokens.expect(",", "ALGORITHM", "=");
+        if (!tokens.string().equals("AEAD_AES_256_CBC_HMAC_SHA_256")) {
+            throw Unsupported.feature("this encryption algorithm");
+        }
+        tokens.expect(")");
+        return type;
     }
 
     private List<Ddl.Element> elements() {
@@ -141,6 +176,18 @@ final class DdlParser {
             Ddl.Trait trait = trait();
             if (trait != null) {
                 traits.add(trait);
+            } else if (tokens.at("MASKED")) {
+                // A mask must precede all but the collation and SPARSE.
+                if (type == null
+                        || identity != null
+                        || !constraints.isEmpty()
+                        || !Set.of(Ddl.Trait.SPARSE).containsAll(traits)) {
+                    throw tokens.unexpected();
+                }
+                mask();
+                traits.add(Ddl.Trait.MASKED);
+            } else if (tokens.accept("ENCRYPTED")) {
+                traits.add(encryption(name, constraints));
             } else if (tokens.accept("COLLATE")) {
                 collation = tokens.expect(Token.Type.WORD);
             } else if (tokens.accept("IDENTITY")) {

@@ -3,6 +3,7 @@ package io.ctsync.testkit.emulator.sql;
 import io.ctsync.testkit.emulator.api.SqlError;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Parses a batch: control flow, data statements and session commands here, the rest in the other parsers. */
@@ -81,13 +82,16 @@ public final class Parser {
         Token first = tokens.peek(0);
         return switch (first.type() == Token.Type.WORD ? first.upper() : "") {
             case "SELECT", "INSERT", "UPDATE", "DELETE", "WITH" -> data();
-            case "CREATE", "ALTER", "DROP", "TRUNCATE", "GRANT", "DENY", "REVOKE" -> {
-                Statement procedure = procedures.definition(this::procedureBody);
-                Statement ddl = procedure != null ? procedure : new DdlParser(tokens, expressions).statement();
-                yield ddl != null ? ddl : new AdminParser(tokens).statement();
-            }
+            case "CREATE", "ALTER", "DROP", "TRUNCATE", "GRANT", "DENY", "REVOKE" -> definition();
             default -> command();
         };
+    }
+
+    private Statement definition() {
+        return Optional.ofNullable(procedures.definition(this::procedureBody))
+                .or(() -> Optional.ofNullable(new PolicyParser(tokens, expressions).statement()))
+                .or(() -> Optional.ofNullable(new DdlParser(tokens, expressions).statement()))
+                .orElseGet(() -> new AdminParser(tokens).statement());
     }
 
     private Statement command() {

@@ -232,10 +232,10 @@ final class QueryParser {
                 : new Source.Derived(common.query(), alias.isEmpty() ? common.alias() : alias, common.columns());
     }
 
-    /** Takes any table hints, and says whether they ask for update locks. */
-    boolean hints() {
+    /** Takes any table hints, and says which locks they ask for. */
+    Source.Locking hints() {
         if (!tokens.at("WITH", "(")) {
-            return false;
+            return Source.Locking.DEFAULT;
         }
         tokens.next();
         List<String> hints = tokens.parenthesized(() -> {
@@ -245,7 +245,12 @@ final class QueryParser {
             }
             return hint;
         });
-        return hints.contains("UPDLOCK") || hints.contains("XLOCK");
+        if (hints.contains("UPDLOCK") || hints.contains("XLOCK")) {
+            return Source.Locking.UPDATE;
+        }
+        return hints.contains("NOLOCK") || hints.contains("READUNCOMMITTED")
+                ? Source.Locking.NONE
+                : Source.Locking.DEFAULT;
     }
 
     private Source changeTable() {

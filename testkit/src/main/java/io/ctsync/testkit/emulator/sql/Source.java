@@ -6,7 +6,14 @@ import org.jspecify.annotations.Nullable;
 /** An item of a FROM clause, as parsed. A common table expression appears as a derived table wherever it is named. */
 public sealed interface Source {
     /** The alias is empty if there is none. */
-    record Named(ObjectName name, String alias, boolean locksRows) implements Source {}
+    record Named(ObjectName name, String alias, Locking locking) implements Source {}
+
+    /** What a table's hints ask for. */
+    enum Locking {
+        DEFAULT,
+        UPDATE,
+        NONE
+    }
 
     record Derived(Query query, String alias, List<String> columns) implements Source {}
 

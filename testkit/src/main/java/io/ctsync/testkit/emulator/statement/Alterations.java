@@ -8,12 +8,14 @@ import io.ctsync.testkit.emulator.catalog.ChangeTracking;
 import io.ctsync.testkit.emulator.catalog.Column;
 import io.ctsync.testkit.emulator.catalog.Constraint;
 import io.ctsync.testkit.emulator.catalog.Locks;
+import io.ctsync.testkit.emulator.catalog.Security;
 import io.ctsync.testkit.emulator.catalog.Table;
 import io.ctsync.testkit.emulator.catalog.TableRows;
 import io.ctsync.testkit.emulator.query.Context;
 import io.ctsync.testkit.emulator.sql.Ddl;
 import io.ctsync.testkit.emulator.types.TypeRules;
 import io.ctsync.testkit.emulator.types.Types;
+import io.ctsync.testkit.emulator.types.Unsupported;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -48,6 +50,8 @@ final class Alterations {
             add(add);
         } else if (alteration instanceof Ddl.AlterColumn alter) {
             alterColumn(alter.column());
+        } else if (alteration instanceof Ddl.SetMasked mask) {
+            setMasked(existingColumn(mask.column()), mask.masked());
         } else if (alteration instanceof Ddl.DropColumns drop) {
             drop.names().forEach(name -> dropColumn(name, drop.ifExists()));
         } else if (alteration instanceof Ddl.DropConstraints drop) {
@@ -140,6 +144,9 @@ final class Alterations {
             throw new SqlError(4928, "Cannot alter column '" + old.name() + "' in this way.");
         }
         Column asked = new TableBuilder(context, table).column(old.id(), spec, old.identity() != null);
+        if (old.isEncrypted() || asked.isEncrypted()) {
+            throw Unsupported.feature("altering an encrypted column");
+        }
         DataType from = old.type();
         DataType to = asked.type();
         boolean sameKind = from.kind() == to.kind();
@@ -175,6 +182,20 @@ final class Alterations {
         rebuild(Set.of());
     }
 
+    private void setMasked(Column column, boolean masked) {
+        if (!context.rights(table).has("ALTER ANY MASK", Security.Securable.DATABASE)) {
+            throw new SqlError(15247, "User does not have permission to perform this action.");
+        }
+        if (column.formula() != null || column.isEncrypted()) {
+            throw new SqlError(4928, "Cannot alter column '" + column.name() + "' in this way.");
+        }
+        if (!masked && !column.has(Ddl.Trait.MASKED)) {
+            throw new SqlError(16007, "The column '" + column.name() + "' does not have a data masking function.");
+        }
+        requireNoDependents(column, part -> false);
+        table.columns().set(table.position(column.id()), column.withMask(masked));
+    }
+
     private Column existingColumn(String name) {
         Column column = table.findColumn(name);
         if (column == null) {
@@ -207,9 +228,18 @@ final class Alterations {
         Stream<String> computed = table.columns().stream()
                 .filter(other -> mentions(table, other.formula(), column))
                 .map(Column::name);
-        Stream.concat(constraints, computed).findFirst().ifPresent(name -> {
-            throw new SqlError(5074, "The object '" + name + "' is dependent on column '" + column.name() + "'.");
-        });
+        Stream<String> predicates = table.database()
+                .rowSecurity()
+                .filters()
+                .filter(filter ->
+                        filter.tableId() == table.id() && filter.columns().contains(column.id()))
+                .map(filter -> filter.predicate().name());
+        Stream.concat(Stream.concat(constraints, computed), predicates)
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new SqlError(
+                            5074, "The object '" + name + "' is dependent on column '" + column.name() + "'.");
+                });
     }
 
     private static boolean uses(Table table, Constraint part, Column column) {
@@ -331,6 +361,9 @@ final class Alterations {
             throw new SqlError(
                     4999,
                     "Cannot enable change tracking on " + name + ". Its primary key includes a timestamp column.");
+        }
+        if (table.keyColumns().stream().map(table::column).anyMatch(Column::isEncrypted)) {
+            throw new SqlError(22118, "Cannot enable change tracking on " + name + ". Its primary key is encrypted.");
         }
         table.setChanges(
                 statement.enabled() ? new ChangeLog(tracking.versions().current(), statement.columns()) : null);

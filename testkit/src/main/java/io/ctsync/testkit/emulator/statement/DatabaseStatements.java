@@ -94,6 +94,7 @@ public final class DatabaseStatements {
             int id = database.schema(drop.name());
             context.rights(database).requireInDatabase("ALTER");
             if (id <= Database.SYS
+                    || database.rowSecurity().members().anyMatch(member -> member.schemaId() == id)
                     || database.procedures().values().stream().anyMatch(procedure -> procedure.schemaId() == id)
                     || context.transaction().tables(database).stream().anyMatch(table -> table.schemaId() == id)) {
                 throw new SqlError(3729, "Cannot drop schema '" + drop.name() + "' because it is being referenced.");
@@ -103,6 +104,8 @@ public final class DatabaseStatements {
             new ProcedureStatements(context).define(define);
         } else if (statement instanceof Admin.DropProcedure drop) {
             new ProcedureStatements(context).drop(drop);
+        } else if (statement instanceof Admin.Filtering filtering) {
+            new PolicyStatements(context).run(filtering);
         } else if (statement instanceof Admin.CreateType create) {
             context.rights(database).requireInDatabase("CREATE TYPE");
             if (database.findAlias(create.name()) != null) {

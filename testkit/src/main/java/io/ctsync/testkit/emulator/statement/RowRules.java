@@ -66,6 +66,12 @@ final class RowRules {
 
     static void requireAssignable(Scalar value, Column column) {
         if (!Scalars.isNullKeyword(value)) {
+            if (column.isEncrypted()) {
+                throw new SqlError(
+                        206,
+                        "Operand type clash: " + Types.name(value.type())
+                                + " is incompatible with an encrypted column.");
+            }
             TypeRules.requireConvertible(value.type(), column.type(), false);
         }
     }

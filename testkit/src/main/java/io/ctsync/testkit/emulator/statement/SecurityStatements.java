@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Runs the statements about logins, users, roles and permissions. */
+/** Runs the statements about logins, users, roles, permissions and encryption keys. */
 final class SecurityStatements {
     private final Context context;
     private final Transaction transaction;
@@ -61,7 +61,21 @@ final class SecurityStatements {
                     alter.add() ? true : null);
         } else if (statement instanceof Admin.Permit permit) {
             permit(permit);
+        } else if (statement instanceof Admin.CreateMasterKey create) {
+            addKey(context.database().masterKeys(), create.name());
+        } else if (statement instanceof Admin.CreateColumnKey create) {
+            if (!context.database().masterKeys().containsKey(create.masterKey())) {
+                throw missing("column master key", create.masterKey());
+            }
+            addKey(context.database().columnKeys(), create.name());
         }
+    }
+
+    private void addKey(Map<String, Boolean> keys, String name) {
+        if (keys.containsKey(name)) {
+            throw TableStatements.nameTaken(name);
+        }
+        transaction.put(keys, name, true);
     }
 
     private void dropUser(String user) {
@@ -155,7 +169,7 @@ final class SecurityStatements {
         return new SqlError(4606, "Granted or revoked privilege " + permission + " is not compatible with object.");
     }
 
-    private static SqlError missing(String kind, String name) {
+    static SqlError missing(String kind, String name) {
         return new SqlError(
                 15151,
                 "Cannot find the " + kind + " '" + name

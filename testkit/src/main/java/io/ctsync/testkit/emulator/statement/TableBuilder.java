@@ -47,6 +47,7 @@ final class TableBuilder {
         columns.stream()
                 .filter(spec -> spec.formula() != null)
                 .forEach(spec -> inferType(table.column(spec.name()), keyNames.contains(spec.name())));
+        only(elements, Ddl.EncryptionSpec.class).forEach(this::checkEncryption);
         only(elements, Ddl.IndexSpec.class).forEach(this::addIndex);
         only(elements, Ddl.DefaultSpec.class).forEach(this::addDefault);
         only(elements, Ddl.CheckSpec.class).forEach(check -> {
@@ -158,6 +159,19 @@ final class TableBuilder {
             throw TableStatements.nameTaken(given);
         }
         return given;
+    }
+
+    private void checkEncryption(Ddl.EncryptionSpec spec) {
+        if (!table.database().columnKeys().containsKey(spec.key())) {
+            throw SecurityStatements.missing("column encryption key", spec.key());
+        }
+        Column column = table.column(spec.column());
+        if (column.has(Ddl.Trait.DETERMINISTIC)
+                && Family.CHARACTER.includes(column.type())
+                && !Collation.of(column.type()).name().contains("_BIN2")) {
+            throw new SqlError(
+                    33289, "Cannot create encrypted column '" + column.name() + "' without a BIN2 collation.");
+        }
     }
 
     private void addDefault(Ddl.DefaultSpec spec) {

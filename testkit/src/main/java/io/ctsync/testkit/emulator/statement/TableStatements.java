@@ -95,11 +95,14 @@ public final class TableStatements {
         return schemaId;
     }
 
-    /** Tables, constraints and procedures share their schema's names. */
+    /** Tables, constraints, procedures, functions and policies share their schema's names. */
     void claimName(Database database, int schemaId, String name) {
         Collation collation = database.collation();
         transaction.locks().take(Locks.Space.names(database, schemaId), collation.fold(name));
-        if (database.findProcedure(schemaId, name) != null) {
+        if (database.findProcedure(schemaId, name) != null
+                || database.rowSecurity()
+                        .members()
+                        .anyMatch(member -> member.schemaId() == schemaId && collation.same(member.name(), name))) {
             throw nameTaken(name);
         }
         for (Table table : transaction.tables(database)) {
@@ -182,6 +185,9 @@ public final class TableStatements {
                             + "', because it does not exist or you do not have permission.");
         }
         requireUnreferenced(table, 3726, "drop");
+        if (table.database().rowSecurity().filters().anyMatch(filter -> filter.tableId() == table.id())) {
+            throw new SqlError(3729, "Cannot drop table '" + table.name() + "' because a policy references it.");
+        }
         transaction.drop(edit(table));
     }
 

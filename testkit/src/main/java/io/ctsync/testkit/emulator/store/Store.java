@@ -11,6 +11,7 @@ public final class Store implements AutoCloseable {
     private final String url = "jdbc:h2:mem:" + UUID.randomUUID()
             + ";QUERY_CACHE_SIZE=0;ANALYZE_AUTO=0;TRACE_LEVEL_FILE=0;DB_CLOSE_ON_EXIT=FALSE";
     private final SessionLocal definitions = open();
+    private final StoreSession uncommitted;
     private long tableCount;
 
     public Store() {
@@ -18,10 +19,16 @@ public final class Store implements AutoCloseable {
         define("CREATE ALIAS PURE DETERMINISTIC FOR '" + Callbacks.class.getName() + ".call'");
         define("CREATE ALIAS IMPURE FOR '" + Callbacks.class.getName() + ".call'");
         define("CREATE TABLE ANCHOR(C INT)");
+        uncommitted = StoreSession.readingUncommitted(open());
     }
 
     public StoreSession connect() {
         return new StoreSession(open());
+    }
+
+    /** A connection that sees the writes of all open transactions. It is only for reading. */
+    public StoreSession uncommitted() {
+        return uncommitted;
     }
 
     public String newTableName() {
@@ -39,6 +46,7 @@ public final class Store implements AutoCloseable {
 
     @Override
     public void close() {
+        uncommitted.close();
         definitions.close();
     }
 }

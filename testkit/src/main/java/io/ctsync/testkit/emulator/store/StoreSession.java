@@ -30,6 +30,14 @@ public final class StoreSession implements AutoCloseable {
         session.setAutoCommit(false);
     }
 
+    static StoreSession readingUncommitted(SessionLocal session) {
+        StoreSession reader = new StoreSession(session);
+        session.setIsolationLevel(IsolationLevel.READ_UNCOMMITTED);
+        // An open transaction would keep H2 from freeing old row versions.
+        session.setAutoCommit(true);
+        return reader;
+    }
+
     public List<Object[]> query(String sql, List<DataType> types) {
         return query(sql, types, List.of(), new Object[0]);
     }
