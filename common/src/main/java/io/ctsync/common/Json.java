@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 
 /** The one JSON mapper, with unchecked errors that don't repeat the input, which may be row data. */
 public final class Json {
+    /** What it writes is stored, so a record's component needs a name of its own, which a rename in Java leaves alone. */
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
     private Json() {}

@@ -1,5 +1,6 @@
 package io.ctsync.common.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.Digest;
 
 /**
@@ -7,7 +8,10 @@ import io.ctsync.common.Digest;
  *
  * @param server the source connector's topic prefix, which tells equally named databases apart
  */
-public record Origin(String server, String database, TableName name) {
+public record Origin(
+        @JsonProperty("server") String server,
+        @JsonProperty("database") String database,
+        @JsonProperty("name") TableName name) {
     public String id() {
         return Digest.of(32, server, database, name.schema(), name.table());
     }

@@ -1,9 +1,12 @@
 package io.ctsync.common.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Comparator;
 
 /** A table within one database. */
-public record TableName(String schema, String table) implements Comparable<TableName> {
+public record TableName(
+        @JsonProperty("schema") String schema,
+        @JsonProperty("table") String table) implements Comparable<TableName> {
     private static final Comparator<TableName> ORDER =
             Comparator.comparing(TableName::schema).thenComparing(TableName::table);
 

@@ -1,5 +1,6 @@
 package io.ctsync.common.record;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Constraints;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.types.ContentDigest;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What control records say, besides their table and its columns. */
 public sealed interface Notice {
     /** A generation begins, and a copy of every row follows. */
-    record CopyStarted(String reason) implements Notice {}
+    record CopyStarted(@JsonProperty("reason") String reason) implements Notice {}
 
     /**
      * Ends a copy in the table layout, where it can arrive before the rows do.
@@ -17,33 +18,49 @@ public sealed interface Notice {
      * @param topic the table's own, before any transform
      * @param ends the last row of the copy in each partition
      */
-    record CopyFinished(long rows, String topic, List<End> ends) implements Notice {
-        public record End(String topic, int partition, long offset) {}
+    record CopyFinished(
+            @JsonProperty("rows") long rows,
+            @JsonProperty("topic") String topic,
+            @JsonProperty("ends") List<End> ends) implements Notice {
+        public record End(
+                @JsonProperty("topic") String topic,
+                @JsonProperty("partition") int partition,
+                @JsonProperty("offset") long offset) {}
     }
 
     /** A run's first record in a publication: earlier runs have sent every record up to this one. */
-    record Resumed(Mark after) implements Notice {}
+    record Resumed(@JsonProperty("after") Mark after) implements Notice {}
 
     /** One entry of a roster, which lists all of a publication's tables. */
-    record Member(boolean copying, Constraints constraints) implements Notice {}
+    record Member(
+            @JsonProperty("copying") boolean copying,
+            @JsonProperty("constraints") Constraints constraints) implements Notice {}
 
     /** A table's content at the version of the checkpoint that follows. */
-    record Content(long rows, List<ContentDigest.Sums> columns) implements Notice {}
+    record Content(
+            @JsonProperty("rows") long rows,
+            @JsonProperty("columns") List<ContentDigest.Sums> columns) implements Notice {}
 
     /**
      * Every table that isn't being copied has been sent up to this record's version.
      *
      * @param roster whether a roster precedes it; otherwise the last one still holds
      */
-    record Checkpoint(boolean roster) implements Notice {}
+    record Checkpoint(@JsonProperty("roster") boolean roster) implements Notice {}
 
     /**
      * A call of a stored procedure, in place of its rows. It leads from the checkpoint before it to its own version.
      *
      * @param entryVersion that checkpoint's
      */
-    record Call(TableName procedure, long entryVersion, List<Argument> arguments) implements Notice {
+    record Call(
+            @JsonProperty("procedure") TableName procedure,
+            @JsonProperty("entryVersion") long entryVersion,
+            @JsonProperty("arguments") List<Argument> arguments)
+            implements Notice {
         /** @param value in the JSON form of a sql_variant, which names its type */
-        public record Argument(String name, @Nullable String value) {}
+        public record Argument(
+                @JsonProperty("name") String name,
+                @JsonProperty("value") @Nullable String value) {}
     }
 }

@@ -1,5 +1,7 @@
 package io.ctsync.common.record;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /**
  * Where a record stands in its table's history.
  *
@@ -10,7 +12,13 @@ package io.ctsync.common.record;
  * @param run names one start of a source task
  * @param asOf the Change Tracking version at which the record is true
  */
-public record Stamp(long tableCreated, long generation, boolean fullCopy, long definition, long run, long asOf) {
+public record Stamp(
+        @JsonProperty("tableCreated") long tableCreated,
+        @JsonProperty("generation") long generation,
+        @JsonProperty("fullCopy") boolean fullCopy,
+        @JsonProperty("definition") long definition,
+        @JsonProperty("run") long run,
+        @JsonProperty("asOf") long asOf) {
     /** Whether its task started after a later generation had begun, and yet resumed this one. Both ids are times. */
     public boolean relapsesFrom(long laterGeneration) {
         return generation < laterGeneration && run > laterGeneration;

@@ -1,5 +1,6 @@
 package io.ctsync.common.types;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Variant;
 import io.ctsync.common.record.Notice;
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ContentDigest {
     /** @param portable over values as PostgreSQL holds them: to the microsecond, with no offset and no NUL */
-    public record Sums(long exact, long portable) {}
+    public record Sums(
+            @JsonProperty("exact") long exact,
+            @JsonProperty("portable") long portable) {}
 
     private static final long NULL = 0x9E3779B97F4A7C15L;
 

@@ -1,6 +1,7 @@
 package io.ctsync.common.types;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.Json;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
@@ -22,7 +23,10 @@ public final class ValueText {
     private ValueText() {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    record VariantJson(String type, String value, @Nullable String collation) {}
+    record VariantJson(
+            @JsonProperty("type") String type,
+            @JsonProperty("value") String value,
+            @JsonProperty("collation") @Nullable String collation) {}
 
     public static String format(Object value) {
         if (value instanceof String text) {

@@ -1,5 +1,6 @@
 package io.ctsync.sink.dialect;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.TableName;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,7 +15,13 @@ import org.jspecify.annotations.Nullable;
  * @param off the statement that suspends it
  * @param on the statement that restores and validates it
  */
-public record Guard(String name, TableName table, @Nullable TableName parent, boolean acts, String off, String on) {
+public record Guard(
+        @JsonProperty("name") String name,
+        @JsonProperty("table") TableName table,
+        @JsonProperty("parent") @Nullable TableName parent,
+        @JsonProperty("acts") boolean acts,
+        @JsonProperty("off") String off,
+        @JsonProperty("on") String on) {
     /** An index may be what a foreign key refers to, so it is restored first and suspended last. */
     public static final Comparator<Guard> RESTORING = Comparator.comparing(guard -> guard.parent() != null);
 

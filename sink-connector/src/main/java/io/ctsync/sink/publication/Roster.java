@@ -3,7 +3,6 @@ package io.ctsync.sink.publication;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.ctsync.common.Digest;
 import io.ctsync.common.model.Constraints;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
@@ -107,7 +106,7 @@ record Roster(List<Entry> entries, List<TableName> copying, List<Wanted> wanted,
                 ? ""
                 : filter.stream().map(Optional::orElseThrow).collect(joining(" AND ", " WHERE ", ""));
         wanted.add(new Wanted(
-                new PublicationState.Made(binding.table(), name, null, false, Digest.of(16, unique)),
+                new PublicationState.Made(binding.table(), name, null, false, unique.signature()),
                 ddl.addUniqueIndex(binding.table(), name, targets(columns)) + where));
     }
 
@@ -136,7 +135,7 @@ record Roster(List<Entry> entries, List<TableName> copying, List<Wanted> wanted,
                         name,
                         parent.table(),
                         columns.stream().anyMatch(ddl::comparesMoreStrictly),
-                        Digest.of(16, key)),
+                        key.signature()),
                 ddl.addForeignKey(child.table(), name, targets(columns), parent.table(), targets(parentColumns))));
     }
 

@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.record.Stamp;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +15,17 @@ import org.jspecify.annotations.Nullable;
  * @param relapsedRun the last run that was reported for resuming an earlier generation, or 0
  */
 public record CopyState(
-        Feed feed,
-        long generation,
-        String publication,
-        boolean noting,
-        @Nullable Finish finish,
-        long relapsedRun) {
+        @JsonProperty("feed") Feed feed,
+        @JsonProperty("generation") long generation,
+        @JsonProperty("publication") String publication,
+        @JsonProperty("noting") boolean noting,
+        @JsonProperty("finish") @Nullable Finish finish,
+        @JsonProperty("relapsedRun") long relapsedRun) {
     /** @param key the table's key columns, as {@link DeleteHeaders} writes them */
-    public record Finish(Notice.CopyFinished notice, String key, Stamp stamp) {}
+    public record Finish(
+            @JsonProperty("notice") Notice.CopyFinished notice,
+            @JsonProperty("key") String key,
+            @JsonProperty("stamp") Stamp stamp) {}
 
     public CopyState finishing(Finish end) {
         return new CopyState(feed, generation, publication, noting, end, relapsedRun);

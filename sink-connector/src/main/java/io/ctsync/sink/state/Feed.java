@@ -1,11 +1,14 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.schema.Binding;
 
 /** One source table on its way into one destination table. */
-public record Feed(TableName table, Origin origin) {
+public record Feed(
+        @JsonProperty("table") TableName table,
+        @JsonProperty("origin") Origin origin) {
     public static Feed of(Binding binding) {
         return new Feed(binding.table(), binding.origin());
     }

@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
 import java.util.ArrayList;
@@ -15,19 +16,24 @@ import org.jspecify.annotations.Nullable;
  * @param links also those of columns that have since been dropped
  */
 public record Links(
-        Origin origin, boolean createdBySink, long tableCreated, long generation, long definition, List<Link> links) {
+        @JsonProperty("origin") Origin origin,
+        @JsonProperty("createdBySink") boolean createdBySink,
+        @JsonProperty("tableCreated") long tableCreated,
+        @JsonProperty("generation") long generation,
+        @JsonProperty("definition") long definition,
+        @JsonProperty("links") List<Link> links) {
     /**
      * @param wanted the name that the source and the config ask for
      * @param column the name that the destination has
      * @param type the source's, as {@code collation} and {@code nullable} are
      */
     public record Link(
-            int id,
-            String wanted,
-            String column,
-            String type,
-            @Nullable String collation,
-            boolean nullable) {
+            @JsonProperty("id") int id,
+            @JsonProperty("wanted") String wanted,
+            @JsonProperty("column") String column,
+            @JsonProperty("type") String type,
+            @JsonProperty("collation") @Nullable String collation,
+            @JsonProperty("nullable") boolean nullable) {
         public Link renamed(Map<String, String> columns) {
             return new Link(id, wanted, columns.getOrDefault(column, column), type, collation, nullable);
         }

@@ -2,6 +2,7 @@ package io.ctsync.sink.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
@@ -25,10 +26,10 @@ public final class OffsetStore {
     private static final int IDS_PER_QUERY = 1000;
 
     record Stamps(
-            long timestamp,
-            Map<String, Stamp> tables,
-            @Nullable Mark mark,
-            @Nullable Standing standing) {
+            @JsonProperty("timestamp") long timestamp,
+            @JsonProperty("tables") Map<String, Stamp> tables,
+            @JsonProperty("mark") @Nullable Mark mark,
+            @JsonProperty("standing") @Nullable Standing standing) {
         static String write(Progress progress) {
             return Json.write(new Stamps(
                     progress.timestamp(),

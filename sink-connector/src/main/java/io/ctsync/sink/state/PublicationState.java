@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Guard;
 import java.util.List;
@@ -14,18 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param edges the source's foreign keys that have a procedure at one end, and so don't show at the destination
  */
 public record PublicationState(
-        boolean consistent,
-        List<TableName> members,
-        List<TableName> copying,
-        List<TableName> left,
-        List<Guard> suspended,
-        List<Made> made,
-        List<Edge> edges) {
+        @JsonProperty("consistent") boolean consistent,
+        @JsonProperty("members") List<TableName> members,
+        @JsonProperty("copying") List<TableName> copying,
+        @JsonProperty("left") List<TableName> left,
+        @JsonProperty("suspended") List<Guard> suspended,
+        @JsonProperty("made") List<Made> made,
+        @JsonProperty("edges") List<Edge> edges) {
     public static final PublicationState NEW =
             new PublicationState(false, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
     /** A foreign key, as far as it decides which table is written first. */
-    public record Edge(TableName child, TableName parent) {}
+    public record Edge(
+            @JsonProperty("child") TableName child,
+            @JsonProperty("parent") TableName parent) {}
 
     /**
      * @param parent null for an index
@@ -33,7 +36,11 @@ public record PublicationState(
      * @param signature a digest of its definition at the source
      */
     public record Made(
-            TableName table, String name, @Nullable TableName parent, boolean stricter, String signature) {
+            @JsonProperty("table") TableName table,
+            @JsonProperty("name") String name,
+            @JsonProperty("parent") @Nullable TableName parent,
+            @JsonProperty("stricter") boolean stricter,
+            @JsonProperty("signature") String signature) {
         public boolean foreignKey() {
             return parent != null;
         }

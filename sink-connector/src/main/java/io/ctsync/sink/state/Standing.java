@@ -1,12 +1,16 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /**
  * Where a publication's tables stand. Rows can be written again and again, and a call only once.
  *
  * @param version that of the last checkpoint or call that was applied
  * @param reached the highest so far. If it is higher, the tables are a mixture of older and newer rows.
  */
-public record Standing(long version, long reached) {
+public record Standing(
+        @JsonProperty("version") long version,
+        @JsonProperty("reached") long reached) {
     public static final Standing NOWHERE = at(-1);
     /** Stored while a call runs. It outlasts the transaction only if the procedure commits that. */
     public static final Standing WITHIN_CALL = at(-2);
