@@ -41,6 +41,8 @@ public final class SqlSession implements AutoCloseable {
     private final List<Runnable> afterCommit = new ArrayList<>();
     private volatile @Nullable Statement running;
     private volatile boolean cancelled;
+    private @Nullable String preamble;
+    private boolean preambleSent;
 
     SqlSession(Connection connection, List<Socket> sockets) {
         this.connection = connection;
@@ -51,21 +53,54 @@ public final class SqlSession implements AutoCloseable {
         return connection;
     }
 
+    /** From now on, every transaction begins with this statement. */
+    public void beginEachTransactionWith(String sql) {
+        preamble = sql;
+    }
+
     /** The action runs if the open transaction ends in {@link #commit}. */
     public void afterCommit(Runnable action) {
         afterCommit.add(action);
     }
 
     public void commit() throws SQLException {
+        commit(connection::commit);
+    }
+
+    /** Commits by a statement, for the forms that JDBC has no call for. */
+    public void commitBy(String sql) throws SQLException {
+        commit(() -> executeBare(sql));
+    }
+
+    private void commit(Work end) throws SQLException {
         List<Runnable> actions = List.copyOf(afterCommit);
-        afterCommit.clear();
-        connection.commit();
+        forgetTransaction();
+        end.run();
         actions.forEach(Runnable::run);
     }
 
     public void rollback() throws SQLException {
-        afterCommit.clear();
+        forgetTransaction();
         connection.rollback();
+    }
+
+    /** Rolls back by a statement, for the forms that JDBC has no call for. */
+    public void rollbackBy(String sql) throws SQLException {
+        forgetTransaction();
+        executeBare(sql);
+    }
+
+    private void forgetTransaction() {
+        afterCommit.clear();
+        preambleSent = false;
+    }
+
+    private Connection inTransaction() throws SQLException {
+        if (preamble != null && !preambleSent) {
+            executeBare(preamble);
+            preambleSent = true;
+        }
+        return connection;
     }
 
     public static String markers(int count) {
@@ -83,7 +118,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** Streams the rows; the handler must not use this session, or the driver would buffer the rest. */
     public void forEach(String sql, List<?> parameters, RowHandler handler) throws SQLException {
-        try (PreparedStatement statement = track(connection.prepareStatement(sql))) {
+        try (PreparedStatement statement = track(inTransaction().prepareStatement(sql))) {
             bind(statement, parameters);
             // Without it, PostgreSQL's driver reads a whole result into memory.
             statement.setFetchSize(FETCH_ROWS);
@@ -118,7 +153,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** Runs a statement with parameters and reads all its results. */
     public void call(String sql, List<?> parameters) throws SQLException {
-        try (PreparedStatement statement = track(connection.prepareStatement(sql))) {
+        try (PreparedStatement statement = track(inTransaction().prepareStatement(sql))) {
             bind(statement, parameters);
             drain(statement, statement.execute());
         }
@@ -129,7 +164,7 @@ public final class SqlSession implements AutoCloseable {
         if (parameterLists.isEmpty()) {
             return new int[0];
         }
-        try (PreparedStatement statement = track(connection.prepareStatement(sql))) {
+        try (PreparedStatement statement = track(inTransaction().prepareStatement(sql))) {
             for (List<?> parameters : parameterLists) {
                 bind(statement, parameters);
                 statement.addBatch();
@@ -140,6 +175,11 @@ public final class SqlSession implements AutoCloseable {
 
     /** Runs a plain batch. Unlike in a prepared statement, its temporary tables and SET options outlive the call. */
     public void execute(String sql) throws SQLException {
+        inTransaction();
+        executeBare(sql);
+    }
+
+    private void executeBare(String sql) throws SQLException {
         try (Statement statement = track(connection.createStatement())) {
             statement.setEscapeProcessing(false);
             drain(statement, statement.execute(sql));
@@ -148,7 +188,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** Runs a plain batch, and gives the numbers that it selects as ctsync_ columns, or else its last row count. */
     public long[] count(String sql) throws SQLException {
-        try (Statement statement = track(connection.createStatement())) {
+        try (Statement statement = track(inTransaction().createStatement())) {
             statement.setEscapeProcessing(false);
             long[] selected = {};
             long[] counted = {0};
@@ -175,7 +215,7 @@ public final class SqlSession implements AutoCloseable {
     /** A socket's timeout ends only reads, so a bulk load to a server that takes no more bytes would never end. */
     public void load(Work work) throws SQLException {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
-        int timeoutMs = connection.getNetworkTimeout();
+        int timeoutMs = inTransaction().getNetworkTimeout();
         if (timeoutMs > 0) {
             done.orTimeout(timeoutMs, TimeUnit.MILLISECONDS).exceptionallyAsync(late -> {
                 sever();

@@ -42,7 +42,7 @@ final class Appender {
         try {
             CopyText.send(
                     session,
-                    new StageSql(ddl, binding, 0).copyToTable(),
+                    new StageSql(ddl, binding, "").copyToTable(),
                     batch.rows().size(),
                     (text, i) -> CopyText.append(
                             text,

@@ -19,9 +19,6 @@ import java.util.UUID;
 
 /** The sink's SQL for PostgreSQL's catalog and for DDL. */
 final class PostgresDdl implements Ddl {
-    /** The last frees the locks of a task that is frozen or cut off. */
-    static final String SESSION_OPTIONS =
-            "SET TIME ZONE 'UTC'; SET lock_timeout = '60s'; SET idle_in_transaction_session_timeout = '2min'";
 
     static final String DATABASE = "SELECT pg_is_in_recovery(), current_setting('server_encoding')";
     static final String PERMISSIONS = """

@@ -1,5 +1,6 @@
 package io.ctsync.sink.dialect.postgres;
 
+import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.apply.Batch;
@@ -12,12 +13,12 @@ import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -32,19 +33,23 @@ public final class PostgresDialect implements Dialect {
     private final TableName ledgerName;
     private final Set<Binding> upsertable = new HashSet<>();
     private final Appender appender;
+    private final PostgresTransactions transactions;
+
+    /** Keeps this connection's staging tables apart from any that a pooled session has from another client. */
+    private final String stagePrefix = "pg_temp.ctsync_stage_" + Digest.of(8, UUID.randomUUID()) + "_";
 
     private PostgresDialect(SqlSession session, String stateSchema, InexactMode mode) {
         this.session = session;
         this.ddl = new PostgresDdl(mode);
         this.appender = new Appender(session, ddl);
+        this.transactions = new PostgresTransactions(session);
         this.inexact = new Inexact(mode);
         this.ledgerName = new TableName(stateSchema, "ctsync_keys");
     }
 
     public static Dialect open(SqlSession session, String stateSchema, InexactMode mode) throws SQLException {
         try {
-            session.execute(PostgresDdl.SESSION_OPTIONS);
-            session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+
             session.connection().setAutoCommit(false);
             return new PostgresDialect(session, stateSchema, mode);
         } catch (SQLException e) {
@@ -161,7 +166,8 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public StagedTable stage(Binding binding, int number, boolean stamped) {
-        return new PostgresStage(session, ddl, binding, number, ledgerName, upsertable.contains(binding));
+        return new PostgresStage(
+                session, transactions, ddl, binding, stagePrefix + number, ledgerName, upsertable.contains(binding));
     }
 
     @Override
@@ -209,6 +215,16 @@ public final class PostgresDialect implements Dialect {
     @Override
     public boolean letsOthersCommit() {
         return false;
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        transactions.commit();
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        transactions.rollback();
     }
 
     public static void checkCollation(TableName table, Binding.Bound column) {

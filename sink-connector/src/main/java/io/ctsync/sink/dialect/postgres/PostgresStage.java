@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresStage implements StagedTable {
 
     private final SqlSession session;
+    private final PostgresTransactions transactions;
     private final Binding binding;
     private final StageSql sql;
     private final String ledger;
@@ -27,11 +28,19 @@ final class PostgresStage implements StagedTable {
     private boolean hasFreshRows;
     private boolean respelt;
 
-    PostgresStage(SqlSession session, Ddl ddl, Binding binding, int number, TableName ledger, boolean upsertsAtOnce) {
+    PostgresStage(
+            SqlSession session,
+            PostgresTransactions transactions,
+            Ddl ddl,
+            Binding binding,
+            String name,
+            TableName ledger,
+            boolean upsertsAtOnce) {
         this.upsertsAtOnce = upsertsAtOnce;
         this.session = session;
         this.binding = binding;
-        this.sql = new StageSql(ddl, binding, number);
+        this.transactions = transactions;
+        this.sql = new StageSql(ddl, binding, name);
         this.ledger = ddl.quote(ledger);
         this.scope = Digest.of(
                 32,
@@ -44,6 +53,7 @@ final class PostgresStage implements StagedTable {
     public void load(Batch batch, long firstSequence) throws SQLException {
         if (loads++ == 0) {
             session.execute(sql.create());
+            transactions.created(name());
         }
         List<Batch.Row> rows = batch.rows();
         for (Batch.Row row : rows) {
@@ -116,6 +126,7 @@ final class PostgresStage implements StagedTable {
             case INSERT -> new Counts(0, 0, 0, count(upserts > 0 && binding.delegation() == null, sql.insert()));
             case DROP -> {
                 session.execute(sql.drop());
+                transactions.dropped(name());
                 yield Counts.NONE;
             }
         };

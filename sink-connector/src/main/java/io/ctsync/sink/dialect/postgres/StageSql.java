@@ -43,11 +43,11 @@ final class StageSql {
     private final boolean folded;
     private final @Nullable Delegation delegation;
 
-    StageSql(Ddl ddl, Binding binding, int number) {
+    StageSql(Ddl ddl, Binding binding, String stage) {
         this.ddl = ddl;
         this.delegation = binding.delegation();
         this.table = ddl.quote(binding.table());
-        this.stage = "pg_temp.ctsync_stage_" + number;
+        this.stage = stage;
         this.columns = binding.columns().stream().map(Binding.Bound::target).toList();
         this.keySize = binding.keySize();
         this.folded = binding.keyHasSpellings();

@@ -1,0 +1,60 @@
+package io.ctsync.sink.dialect.postgres;
+
+import io.ctsync.common.jdbc.SqlSession;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Ends transactions so that the sink works through a transaction pooler, which may give each one another server session.
+ * A pooler can't take a session away while a transaction is open. So for as long as a temporary table holds staged rows,
+ * each transaction is chained to the next.
+ */
+final class PostgresTransactions {
+    /** Settings last for one transaction, or they would reach a pooler's other clients. The timeout frees a frozen task's locks. */
+    private static final String SETTINGS =
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL TIME ZONE 'UTC'; SET LOCAL lock_timeout = '60s'; SET LOCAL idle_in_transaction_session_timeout = '2min'";
+
+    /** The chained transaction holds no lock and no snapshot until it is used, so it may wait for as long as Kafka takes. */
+    private static final String AND_CHAIN = " AND CHAIN; SET LOCAL idle_in_transaction_session_timeout = 0";
+
+    private final SqlSession session;
+
+    /** The temporary tables that the open transaction sees, and those that a rollback would leave. */
+    private Set<String> stages = new HashSet<>();
+
+    private Set<String> committedStages = Set.of();
+
+    PostgresTransactions(SqlSession session) {
+        this.session = session;
+        session.beginEachTransactionWith(SETTINGS);
+    }
+
+    void created(String stage) {
+        stages.add(stage);
+    }
+
+    void dropped(String stage) {
+        stages.remove(stage);
+    }
+
+    void commit() throws SQLException {
+        if (!stages.isEmpty() || !committedStages.isEmpty()) {
+            // A COMMIT that a deferred constraint refuses doesn't chain, so those are checked before it.
+            session.commitBy(PostgresDdl.CHECK_DEFERRED + "; COMMIT" + AND_CHAIN);
+            committedStages = Set.copyOf(stages);
+        }
+        if (stages.isEmpty()) {
+            session.commit();
+        }
+    }
+
+    void rollback() throws SQLException {
+        stages = new HashSet<>(committedStages);
+        if (stages.isEmpty()) {
+            session.rollback();
+        } else {
+            session.rollbackBy("ROLLBACK" + AND_CHAIN);
+        }
+    }
+}
