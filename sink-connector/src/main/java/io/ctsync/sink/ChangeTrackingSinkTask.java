@@ -85,7 +85,11 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
     @Override
     public void put(Collection<SinkRecord> records) {
-        List<Event> events = records.stream().map(requireNonNull(reader)::read).toList();
+        // A record with neither key nor value says nothing, not even which layout its topic has.
+        List<Event> events = records.stream()
+                .filter(record -> record.key() != null || record.value() != null)
+                .map(requireNonNull(reader)::read)
+                .toList();
         if (gathering().isWorthKeeping(events) && gather(events)) {
             // Only another call can meet the outcome of a write, or write what is left.
             context.timeout(GATHER_MS);

@@ -1,9 +1,11 @@
 package io.ctsync.common.jdbc;
 
+import com.microsoft.sqlserver.jdbc.SQLServerException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -68,7 +70,9 @@ public final class SqlErrors {
                 || UNAVAILABLE.contains(e.getErrorCode())
                 || CONTENDED.contains(e.getErrorCode())
                 || hasCause(e, IOException.class)
+                || hasCause(e, SQLTransientException.class)
                 || (e.getErrorCode() == 0
+                        && hasCause(e, SQLServerException.class)
                         && ENDED_SESSION
                                 .matcher(Objects.toString(e.getMessage(), ""))
                                 .find());

@@ -1,6 +1,7 @@
 package io.ctsync.sink.apply;
 
 import io.ctsync.sink.record.Event;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,35 +12,38 @@ import org.apache.kafka.common.TopicPartition;
  * back to its error only after it has read its window again, in later calls.
  */
 public final class Setbacks {
-    private static final int MAX_REMEMBERED = 1000;
 
     private record Setback(int times, Map<TopicPartition, Long> lastOffsets) {}
 
-    private final Map<String, Setback> byMessage = new HashMap<>();
+    private final Map<List<Object>, Setback> byKind = new HashMap<>();
 
-    /** Returns how often the error has come, this time included. */
+    /** Returns how often an error of this kind has come, this time included. */
     public int count(Throwable error, List<Event> batch) {
-        if (byMessage.size() > MAX_REMEMBERED) {
-            byMessage.clear();
-        }
+
         Map<TopicPartition, Long> lastOffsets = new HashMap<>();
         batch.forEach(event -> lastOffsets.put(event.partition(), event.offset()));
-        String message = String.valueOf(error.getMessage());
-        Setback earlier = byMessage.get(message);
+        List<Object> kind = kindOf(error);
+        Setback earlier = byKind.get(kind);
         int times = earlier == null ? 1 : earlier.times() + 1;
-        byMessage.put(message, new Setback(times, lastOffsets));
+        byKind.put(kind, new Setback(times, lastOffsets));
         return times;
     }
 
     public void forgetOvercome(Assignment assignment) {
-        byMessage
-                .values()
+        byKind.values()
                 .removeIf(setback -> setback.lastOffsets().entrySet().stream()
                         .allMatch(last -> assignment.progress(last.getKey()).nextOffset() > last.getValue()));
     }
 
     /** For when partitions are lost, whose batches this task will never commit. */
     public void forgetAll() {
-        byMessage.clear();
+        byKind.clear();
+    }
+
+    /** The message is no part of it, since it can hold a name, a key or a time that differs at every attempt. */
+    private static List<Object> kindOf(Throwable error) {
+        return error instanceof SQLException refused
+                ? List.of(String.valueOf(refused.getSQLState()), refused.getErrorCode())
+                : List.of(error.getClass());
     }
 }

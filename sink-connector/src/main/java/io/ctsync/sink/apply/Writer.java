@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,13 +62,24 @@ public final class Writer implements AutoCloseable {
 
     public void write(List<Event> batch) throws SQLException {
         seek(assignment.unknown(batch), batch);
-        List<Event> loose = batch.stream().filter(event -> event.mark() == null).toList();
+        Set<TopicPartition> ofPublications = new HashSet<>(publications.keySet());
+        for (Event event : batch) {
+            if (event.mark() != null || assignment.progress(event.partition()).mark() != null) {
+                ofPublications.add(event.partition());
+            }
+        }
+        // The partition decides: the table layout would commit a stray record's offset, past a window that isn't
+        // applied.
+        List<Event> loose = batch.stream()
+                .filter(event -> !ofPublications.contains(event.partition()))
+                .toList();
         assignment.warnOfSkips(loose);
         for (List<Event> transaction : bounded(loose)) {
             tables.write(transaction);
         }
         Map<TopicPartition, List<Event>> published = batch.stream()
-                .filter(event -> event.mark() != null && !assignment.isRewinding(event.partition()))
+                .filter(event ->
+                        ofPublications.contains(event.partition()) && !assignment.isRewinding(event.partition()))
                 .collect(Collectors.groupingBy(Event::partition));
         for (Map.Entry<TopicPartition, List<Event>> events : published.entrySet()) {
             publications

@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,6 +57,9 @@ public final class Publication {
     private @Nullable Mark last;
 
     private long nextOffset;
+
+    /** Why a record since the last of the publication's own couldn't be read. */
+    private @Nullable DataException unreadable;
     /** After someone set the offset by hand, whatever comes next is taken as the start. */
     private boolean startsAnywhere;
 
@@ -136,7 +140,11 @@ public final class Publication {
     }
 
     private boolean admit(Event event) {
-        Mark mark = requireNonNull(event.mark());
+        Mark mark = event.mark();
+        if (mark == null) {
+            passOverStray(event);
+            return false;
+        }
         if (event.offset() < nextOffset) {
             if (last != null && mark.compareTo(last) > 0) {
                 throw Admission.recreated(event, nextOffset);
@@ -144,6 +152,11 @@ public final class Publication {
             return false;
         }
         nextOffset = event.offset() + 1;
+        if (unreadable != null && (last == null || !mark.equals(new Mark(last.run(), last.sequence() + 1)))) {
+            // It may have been the record that is missing here.
+            throw unreadable;
+        }
+        unreadable = null;
         if (!startsAnywhere && !Sequence.admits(last, mark, event)) {
             metrics.dropped(1);
             return false;
@@ -159,6 +172,19 @@ public final class Publication {
         startsAnywhere = false;
         last = mark;
         return true;
+    }
+
+    /** The publication's records are numbered, so the next one shows whether this was one of them. */
+    private void passOverStray(Event event) {
+        if (event.offset() >= nextOffset) {
+            unreadable = event.failure() == null ? unreadable : event.failure();
+            if (destination.once().isNews(List.of("stray record", partition))) {
+                LOG.warn(
+                        "Offset {} of {} holds no record of the publication, and isn't applied. Let nothing else write to this topic.",
+                        event.offset(),
+                        partition);
+            }
+        }
     }
 
     private void close(Event event, Stamp stamp, Notice.Checkpoint checkpoint, boolean isDue) throws SQLException {
