@@ -18,7 +18,11 @@ public final class TestDatabase implements AutoCloseable {
 
     /** @param options what follows the name in CREATE DATABASE */
     public static TestDatabase create(JdbcUrl server, String options) {
-        String name = RandomNames.database();
+        return create(server, RandomNames.database(), options);
+    }
+
+    /** For a test whose stored data depends on the database's name. */
+    public static TestDatabase create(JdbcUrl server, String name, String options) {
         Jdbc.execute(server, ("CREATE DATABASE " + name + " " + options).strip());
         return new TestDatabase(server, name);
     }

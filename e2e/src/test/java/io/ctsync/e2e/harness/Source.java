@@ -191,10 +191,21 @@ public final class Source implements AutoCloseable {
     public Map<String, ?> offset(String table) {
         return sent.entrySet().stream()
                 .filter(entry ->
-                        entry.getKey().get("table").toString().endsWith("]." + Destination.SQLSERVER.quote(table)))
+                        String.valueOf(entry.getKey().get("table")).endsWith("]." + Destination.SQLSERVER.quote(table)))
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** What Connect has stored, by source partition. */
+    public Map<Map<String, ?>, Map<String, ?>> storedOffsets() {
+        return Map.copyOf(committed);
+    }
+
+    /** Stores an offset as an earlier run would have, without asking the connector. */
+    public void storeOffset(Map<String, ?> partition, Map<String, ?> offset) {
+        committed.put(partition, offset);
+        sent.put(partition, offset);
     }
 
     public void commit() {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -32,9 +33,15 @@ public final class Topics {
     private final List<SinkRecord> all = new ArrayList<>();
     private final Map<TopicPartition, Long> ends = new HashMap<>();
     private int partitionCount = 3;
+    private BiConsumer<SourceRecord, SinkRecord> listener = (sent, received) -> {};
 
     public void partitions(int count) {
         partitionCount = count;
+    }
+
+    /** The listener gets each record as the source made it, and as a sink will receive it. */
+    public void onAppend(BiConsumer<SourceRecord, SinkRecord> listener) {
+        this.listener = listener;
     }
 
     public RecordMetadata append(SourceRecord record) {
@@ -88,6 +95,7 @@ public final class Topics {
                 headers);
         log.add(received);
         all.add(received);
+        listener.accept(record, received);
         return new RecordMetadata(where, offset, 0, received.timestamp(), 0, 0);
     }
 
