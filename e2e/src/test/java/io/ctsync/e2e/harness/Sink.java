@@ -83,7 +83,11 @@ public final class Sink implements AutoCloseable {
 
     /** Delivers at most so many records of each partition, and returns whether there were none. */
     public boolean deliver(int limit) {
-        List<SinkRecord> batch = fetch(topics.partitions(), limit);
+        return deliver(topics.partitions(), limit);
+    }
+
+    public boolean deliver(List<TopicPartition> partitions, int limit) {
+        List<SinkRecord> batch = fetch(partitions, limit);
         put(batch);
         return batch.isEmpty() && seeks.isEmpty();
     }

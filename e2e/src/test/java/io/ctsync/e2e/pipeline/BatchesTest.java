@@ -57,8 +57,9 @@ class BatchesTest {
                 .orElseThrow();
     }
 
+    /** It leaves out the control topic, since one record of it in a poll would move the end of the batch. */
     private void deliverAll() {
-        Pipeline.patiently().until(() -> p.sink.deliver(POLL));
+        Pipeline.patiently().until(() -> p.sink.deliver(List.of(rows()), POLL));
     }
 
     @ParameterizedTest
@@ -107,7 +108,11 @@ class BatchesTest {
     @Test
     void aWriterThatRunsOutOfMemoryEndsTheTaskAndLosesNothing() {
         open(Layout.TABLE, Destination.POSTGRES);
-        p.mirror("ALTER TABLE t ADD price decimal(9, 2)");
+        // A column that is added during a snapshot can bring a new copy.
+        p.source.stop();
+        p.from.execute("ALTER TABLE t ADD price decimal(9, 2)");
+        p.source.start();
+        p.mirror();
         send("INSERT t SELECT n, 'v', 1 FROM " + numbers(4000));
         AtomicBoolean scarce = new AtomicBoolean(true);
         BigDecimal huge = new BigDecimal("1.00") {

@@ -37,7 +37,10 @@ class SchemaChangeTest {
     @ParameterizedTest
     @EnumSource
     void addedColumnsReachNewAndExistingRows(Destination destination) {
-        start(destination, T, "(1, 'a'), (2, 'b')");
+        p = new Pipeline(destination).track("t", T, "INSERT t VALUES (1, 'a'), (2, 'b')");
+        // A column that is added during a heartbeat's snapshot can bring a new copy.
+        p.source.with("heartbeat.interval.ms", 3_600_000).start();
+        p.mirror();
         p.mirror("ALTER TABLE t ADD note nvarchar(20) NULL");
         p.mirror("UPDATE t SET note = 'n' WHERE id = 1");
         assertThat(p.topics.transcript("t")).containsExactly("r id=1 v=a", "r id=2 v=b", "u id=1 v=a note=n");
