@@ -117,8 +117,10 @@ class StatusTest extends Fixture {
         source("snapshot.mode", "when_needed");
         p.source.start();
         p.sync();
+        // A source that read between the two would seem to have caught up, since a truncate draws no version.
+        p.source.stop();
         p.from.execute("INSERT t VALUES (2, 'b')", "TRUNCATE TABLE t");
-        p.source.catchUp("t");
+        p.source.start().catchUp("t");
         Pipeline.patiently().untilAsserted(() -> assertThat(status().out()).containsPattern(" 0\\+ +- "));
     }
 

@@ -21,6 +21,14 @@ public final class CapturedLog implements AutoCloseable {
                 .toList();
     }
 
+    /** Only what is logged from now on counts. */
+    public void forget() {
+        synchronized (log) {
+            console.print(log.toString(StandardCharsets.UTF_8));
+            log.reset();
+        }
+    }
+
     @Override
     public void close() {
         System.setErr(console);

@@ -179,13 +179,16 @@ class MetricsTest {
             p.mirror();
             p.from.execute("UPDATE t SET v = 'w'");
             p.source.catchUp("t");
+            // On a busy machine the first login can outlast its timeout, which is an outage of its own.
+            log.forget();
+            long earlier = source.number("streaming", "NumberOfRetries");
             from.goDown();
             to.goDown();
             List<SinkRecord> batch = p.sink.fetch(p.topics.partitions(), 100);
             for (int i = 0; i < 10; i++) {
                 assertThat(p.sink.offer(batch)).isFalse();
             }
-            Pipeline.patiently().until(() -> source.number("streaming", "NumberOfRetries") >= 4);
+            Pipeline.patiently().until(() -> source.number("streaming", "NumberOfRetries") >= earlier + 4);
             assertThat(sink.number("sink", "NumberOfRetries")).isEqualTo(10);
             assertThat(source.number("streaming", "MilliSecondsInOutage")).isPositive();
             assertThat(List.of(source.get("streaming", "Connected"), sink.get("sink", "Connected")))
