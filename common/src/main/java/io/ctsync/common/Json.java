@@ -2,6 +2,7 @@ package io.ctsync.common;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.ctsync.common.types.LoneSurrogates;
 
 /** The one JSON mapper, with unchecked errors that don't repeat the input, which may be row data. */
 public final class Json {
@@ -12,7 +13,7 @@ public final class Json {
 
     public static String write(Object value) {
         try {
-            return MAPPER.writeValueAsString(value);
+            return LoneSurrogates.escaped(MAPPER.writeValueAsString(value));
         } catch (JsonProcessingException e) {
             throw new IllegalStateException(e);
         }

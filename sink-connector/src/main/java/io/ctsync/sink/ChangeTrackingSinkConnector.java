@@ -1,18 +1,16 @@
 package io.ctsync.sink;
 
 import io.ctsync.common.Version;
+import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.common.config.Problems;
-import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.monitor.Beans;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.procedure.ProcedureFinder;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
@@ -37,24 +35,8 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
 
     @Override
     public Config validate(Map<String, String> properties) {
-        Problems problems = new Problems(SinkConfig.definition(), properties);
-        if (problems.isEmpty()) {
-            SinkConfig config = new SinkConfig(properties);
-            try (Dialect dialect = config.connect(Endpoint.VALIDATION_LOGIN_SECONDS)) {
-                Optional<String> unusable = dialect.databaseProblem();
-                if (unusable.isPresent()) {
-                    problems.add(Endpoint.URL, unusable.get());
-                    return problems.toConfig();
-                }
-                if (!new StateTables(dialect, config.stateSchema()).exist()) {
-                    dialect.permissionProblem(config.stateSchema())
-                            .ifPresent(problem -> problems.add(Endpoint.USER, problem));
-                }
-                new ProcedureFinder(dialect, config).reportProblems(problems::add);
-            } catch (SQLException e) {
-                problems.addConnectionFailure(config.endpoint(), e);
-            }
-        }
+        Problems problems = SinkValidator.validate(properties);
+        ConverterCheck.validate(problems, properties);
         return problems.toConfig();
     }
 
@@ -66,7 +48,8 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
     @Override
     public void start(Map<String, String> properties) {
         this.properties = Map.copyOf(properties);
-        new Spelling(config().names()).warn(properties.keySet());
+        SinkConfig.spelling().requireNoRefusals(properties.keySet());
+        SinkConfig.spelling().warn(properties.keySet());
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.ctsync.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
+import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.common.jdbc.Backoff;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.monitor.Once;
@@ -63,6 +64,8 @@ public final class ChangeTrackingSinkTask extends SinkTask {
     @Override
     public void start(Map<String, String> properties) {
         config = new SinkConfig(properties);
+        SinkConfig.spelling().requireNoRefusals(properties.keySet());
+        ConverterCheck.require(properties, context, "sinkTask");
         assignment = new Assignment(context::offset);
         reader = new RecordReader(config.setsBadRowsAside());
         gathering = new Gathering(config);

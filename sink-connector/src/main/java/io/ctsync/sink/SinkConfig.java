@@ -4,7 +4,11 @@ import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.ctsync.common.config.Choices;
+import io.ctsync.common.config.GuardKeys;
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.postgres.InexactMode;
 import io.ctsync.sink.dialect.postgres.PostgresConnections;
@@ -14,14 +18,19 @@ import io.ctsync.sink.naming.NameMap;
 import io.ctsync.sink.naming.Naming;
 import io.ctsync.sink.naming.ProcedureNames;
 import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
 
 /** The sink's options. */
 public final class SinkConfig extends AbstractConfig {
@@ -33,6 +42,8 @@ public final class SinkConfig extends AbstractConfig {
     public static final String AUTO_EVOLVE = "auto.evolve";
     public static final String DELETE_ENABLED = "delete.enabled";
     public static final String DELETE_EXTRA = "delete.extra.rows";
+    public static final String SHARED_TABLES = "shared.table.list";
+    public static final String TIME_ZONE = "source.time.zone";
     public static final String BATCH_SIZE = "batch.size";
     public static final String BATCH_BYTES = "max.batch.bytes";
     public static final String DEAD_LETTER_TOPIC = "errors.deadletterqueue.topic.name";
@@ -46,12 +57,25 @@ public final class SinkConfig extends AbstractConfig {
     public static final String ALLOWED_CALLS = "procedure.allow.list";
     private static final String APPLICATION = "ctsync-sink";
 
+    private final List<NamePattern> sharedTables;
+
     public SinkConfig(Map<String, String> properties) {
         super(definition(), properties, false);
+        sharedTables = NamePattern.listOf(getList(SHARED_TABLES));
     }
 
     public static ConfigDef definition() {
         return withLimitsAndState(withProcedures(whereAndWhatToWrite()));
+    }
+
+    public static Spelling spelling() {
+        return new Spelling(
+                definition().names(),
+                key -> key.startsWith("delete.") || key.contains("extra.row")
+                        ? Optional.of("The options are " + DELETE_ENABLED + " and " + DELETE_EXTRA + ".")
+                        : GuardKeys.counterpart(key)
+                                .map(option ->
+                                        "The sink writes all that it gets, so set " + option + " on the source."));
     }
 
     private static ConfigDef whereAndWhatToWrite() {
@@ -101,9 +125,22 @@ public final class SinkConfig extends AbstractConfig {
                 .define(
                         DELETE_EXTRA,
                         BOOLEAN,
-                        true,
+                        null,
                         Importance.HIGH,
-                        "Whether a complete copy ends by [deleting the rows that only the destination has](recovery.md).");
+                        "Whether a complete copy ends by [deleting the rows that only the destination has](recovery.md). If it isn't set, it does in tables that the sink created or found empty, and a copy into any other table stops.")
+                .define(
+                        SHARED_TABLES,
+                        ConfigDef.Type.LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Patterns for the destination's `schema.table` names that [several source tables may feed](#tables-that-several-sources-feed).")
+                .define(
+                        TIME_ZONE,
+                        STRING,
+                        "",
+                        SinkConfig::checkZone,
+                        Importance.MEDIUM,
+                        "The zone of the source's times that have none, as in `UTC` or `America/New_York`. It is needed where they go into a column with a zone.");
     }
 
     private static ConfigDef withProcedures(ConfigDef definition) {
@@ -171,10 +208,10 @@ public final class SinkConfig extends AbstractConfig {
                 .define(
                         INEXACT_MODE,
                         STRING,
-                        "warn",
+                        "exact",
                         Choices.of(InexactMode.class),
                         Importance.MEDIUM,
-                        "What to do with a value that PostgreSQL can't hold: `warn`, `fail` or `text`; see [types](types.md#what-postgresql-cant-hold).");
+                        "What to do with a value that PostgreSQL can't hold: `exact`, `warn`, `fail` or `text`; see [types](types.md#what-postgresql-cant-hold).");
     }
 
     public Dialect connect(int loginSeconds) throws SQLException {
@@ -205,7 +242,36 @@ public final class SinkConfig extends AbstractConfig {
     }
 
     public boolean deletesExtraRows() {
-        return getBoolean(DELETE_ENABLED) && getBoolean(DELETE_EXTRA);
+        return getBoolean(DELETE_ENABLED) && !Boolean.FALSE.equals(getBoolean(DELETE_EXTRA));
+    }
+
+    /** Whether the user has said what becomes of rows that the sink didn't write. */
+    public boolean hasChosenAboutExtraRows() {
+        return getBoolean(DELETE_EXTRA) != null;
+    }
+
+    public boolean isDeclaredShared(TableName table) {
+        return NamePattern.anyMatches(sharedTables, table.toString());
+    }
+
+    /** Null unless the config names it. */
+    public @Nullable ZoneId sourceZone() {
+        return zone(getString(TIME_ZONE));
+    }
+
+    private static @Nullable ZoneId zone(@Nullable Object name) {
+        return name == null || name.equals("") ? null : ZoneId.of(name.toString());
+    }
+
+    private static void checkZone(String key, @Nullable Object value) {
+        try {
+            zone(value);
+        } catch (DateTimeException e) {
+            throw new ConfigException(
+                    key,
+                    value,
+                    "Write UTC, an offset such as +01:00, or a name such as America/New_York. Windows' names aren't known.");
+        }
     }
 
     public boolean toleratesErrors() {

@@ -3,6 +3,8 @@ package io.ctsync.source;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
+import io.ctsync.common.config.ConverterCheck;
+import io.ctsync.common.config.Problems;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.monitor.Beans;
 import io.ctsync.source.position.OffsetCheck;
@@ -37,7 +39,9 @@ public final class ChangeTrackingSourceConnector extends SourceConnector {
 
     @Override
     public Config validate(Map<String, String> properties) {
-        return SourceValidator.validate(properties);
+        Problems problems = SourceValidator.validate(properties);
+        ConverterCheck.validate(problems, properties);
+        return problems.toConfig();
     }
 
     @Override
@@ -53,6 +57,7 @@ public final class ChangeTrackingSourceConnector extends SourceConnector {
     @Override
     public void start(Map<String, String> properties) {
         this.properties = Map.copyOf(properties);
+        SourceValidator.requireGuardsUnderstood(properties);
         SourceConfig.spelling().warn(properties.keySet());
         monitor = new TableMonitor(new SourceConfig(properties), context());
         monitor.start();

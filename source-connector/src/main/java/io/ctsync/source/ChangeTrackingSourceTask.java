@@ -3,6 +3,7 @@ package io.ctsync.source;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
+import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.source.read.Pace;
 import io.ctsync.source.read.Reader;
 import io.ctsync.source.read.RecordQueue;
@@ -39,6 +40,8 @@ public final class ChangeTrackingSourceTask extends SourceTask {
     @Override
     public void start(Map<String, String> properties) {
         SourceConfig config = new SourceConfig(properties);
+        SourceValidator.requireGuardsUnderstood(properties);
+        ConverterCheck.require(properties, context, "task");
         CallValidator.configProblem(config).ifPresent(problem -> {
             throw new ConnectException(problem);
         });

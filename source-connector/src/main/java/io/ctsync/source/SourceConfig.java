@@ -9,14 +9,14 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.ctsync.common.Json;
 import io.ctsync.common.config.Choices;
+import io.ctsync.common.config.GuardKeys;
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.types.Encoding;
-import io.ctsync.source.select.NamePattern;
 import io.ctsync.source.select.Publications;
 import io.ctsync.source.select.Selection;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +44,9 @@ public final class SourceConfig extends AbstractConfig {
     public static final String COLUMN_INCLUDE = "column.include.list";
     public static final String COLUMN_EXCLUDE = "column.exclude.list";
     public static final String ROW_FILTER_PREFIX = "row.filter.";
+    public static final String GUARD_WAIVERS = "guard.waiver.list";
+    public static final String MASKED_COLUMNS = "masked.column.list";
+    public static final String ROW_SECURITY_TABLES = "row.security.table.list";
     public static final String SNAPSHOT_MODE = "snapshot.mode";
     public static final String START_VERSION = "snapshot.start.version";
     public static final String ISOLATION = "snapshot.isolation.mode";
@@ -99,9 +102,26 @@ public final class SourceConfig extends AbstractConfig {
                         "Patterns for all the tables that the procedure reads or writes. Empty means every replicated table.");
     }
 
-    static Spelling spelling() {
-        return new Spelling(Stream.concat(definition().names().stream(), namedOptions().names().stream())
-                .toList());
+    public static Spelling spelling() {
+        return new Spelling(
+                Stream.concat(definition().names().stream(), namedOptions().names().stream())
+                        .toList(),
+                key -> GuardKeys.counterpart(key).map(option -> "Use " + option + ", or remove it."));
+    }
+
+    /** By key, the patterns of publications that aren't declared. They would be ignored, and every table published. */
+    Map<String, String> undeclaredPublications() {
+        Map<String, String> problems = new TreeMap<>();
+        for (String key : originals().keySet()) {
+            if (key.matches("publication\\..+\\.tables")
+                    && getList(PUBLICATIONS).isEmpty()) {
+                problems.put(
+                        key,
+                        "'" + key + "' would be ignored, and every table sent. Name its publication in " + PUBLICATIONS
+                                + ", or remove it.");
+            }
+        }
+        return problems;
     }
 
     private static ConfigDef whatToRead() {
@@ -159,7 +179,25 @@ public final class SourceConfig extends AbstractConfig {
                         LIST,
                         "",
                         Importance.MEDIUM,
-                        "Patterns for the columns that must not reach Kafka.");
+                        "Patterns for the columns that must not reach Kafka.")
+                .define(
+                        GUARD_WAIVERS,
+                        LIST,
+                        "",
+                        Importance.LOW,
+                        "Patterns for the tables that are sent as their present names say, whatever [was kept out under earlier names](guards.md).")
+                .define(
+                        MASKED_COLUMNS,
+                        LIST,
+                        "",
+                        Importance.LOW,
+                        "Patterns for the `schema.table.column` names that may be sent [as dynamic data masking shows them](guards.md#what-the-server-hides).")
+                .define(
+                        ROW_SECURITY_TABLES,
+                        LIST,
+                        "",
+                        Importance.LOW,
+                        "Patterns for the tables of which only the rows that [row-level security](guards.md#what-the-server-hides) shows are wanted.");
     }
 
     private static ConfigDef withCopies(ConfigDef definition) {
@@ -342,7 +380,16 @@ public final class SourceConfig extends AbstractConfig {
                 patterns(COLUMN_INCLUDE),
                 patterns(COLUMN_EXCLUDE),
                 filters,
+                patterns(GUARD_WAIVERS),
                 publications());
+    }
+
+    public List<NamePattern> maskedColumns() {
+        return patterns(MASKED_COLUMNS);
+    }
+
+    public List<NamePattern> rowSecurityTables() {
+        return patterns(ROW_SECURITY_TABLES);
     }
 
     private Publications publications() {
@@ -368,17 +415,12 @@ public final class SourceConfig extends AbstractConfig {
     }
 
     private List<NamePattern> namedPatterns(String key) {
-        return Arrays.stream(Objects.toString(originals().get(key), "").split(","))
-                .filter(text -> !text.isBlank())
-                .map(NamePattern::new)
-                .toList();
+        return NamePattern.listOf(
+                List.of(Objects.toString(originals().get(key), "").split(",")));
     }
 
     private List<NamePattern> patterns(String key) {
-        return getList(key).stream()
-                .filter(text -> !text.isBlank())
-                .map(NamePattern::new)
-                .toList();
+        return NamePattern.listOf(getList(key));
     }
 
     private static void checkPrefix(String key, @Nullable Object value) {

@@ -2,17 +2,20 @@ package io.ctsync.source;
 
 import static java.util.stream.Collectors.joining;
 
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.config.Problems;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.common.tsql.ColumnCatalog;
 import io.ctsync.source.catalog.Access;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Concealment;
 import io.ctsync.source.catalog.Database;
-import io.ctsync.source.select.NamePattern;
+import io.ctsync.source.guard.UnmatchedGuards;
 import io.ctsync.source.select.RowFilter;
 import io.ctsync.source.select.Selection;
 import io.ctsync.source.sql.FixSql;
@@ -23,11 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.kafka.common.config.Config;
+import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Connect's validate call: finds what stands between this config and a running source. */
-final class SourceValidator {
+public final class SourceValidator {
     private static final int MAX_LISTED = 20;
 
     private final Problems problems;
@@ -36,6 +39,7 @@ final class SourceValidator {
     private final SqlSession session;
     private final Catalog catalog;
     private final boolean needsSnapshots;
+    private final Concealment concealment;
 
     private SourceValidator(Problems problems, SourceConfig config, SqlSession session) {
         this.problems = problems;
@@ -44,10 +48,20 @@ final class SourceValidator {
         this.session = session;
         this.needsSnapshots = config.readsSnapshots();
         this.catalog = new Catalog(session);
+        this.concealment = new Concealment(session, config);
     }
 
-    static Config validate(Map<String, String> properties) {
-        Problems problems = new Problems(SourceConfig.definition(), properties);
+    /** For a connector or a task, which Connect can start with a config that it never validated. */
+    static void requireGuardsUnderstood(Map<String, String> properties) {
+        SourceConfig.spelling().requireNoRefusals(properties.keySet());
+        new SourceConfig(properties)
+                .undeclaredPublications().values().stream().findFirst().ifPresent(problem -> {
+                    throw new ConnectException(problem);
+                });
+    }
+
+    public static Problems validate(Map<String, String> properties) {
+        Problems problems = new Problems(SourceConfig.definition(), SourceConfig.spelling(), properties);
         if (Objects.toString(properties.get("errors.tolerance"), "").strip().equalsIgnoreCase("all")) {
             problems.add(
                     "errors.tolerance",
@@ -55,6 +69,7 @@ final class SourceValidator {
         }
         if (problems.isEmpty()) {
             SourceConfig config = new SourceConfig(properties);
+            config.undeclaredPublications().forEach(problems::add);
             PublicationValidator.checkConfig(problems, config, properties);
             CallValidator.configProblem(config).ifPresent(problem -> problems.add(SourceConfig.CALLS, problem));
             if (config.getLong(SourceConfig.START_VERSION) >= 0 && config.snapshotMode() != SnapshotMode.NO_DATA) {
@@ -70,7 +85,7 @@ final class SourceValidator {
                 problems.addConnectionFailure(config.endpoint(), e);
             }
         }
-        return problems.toConfig();
+        return problems;
     }
 
     private void check() throws SQLException {
@@ -83,13 +98,7 @@ final class SourceValidator {
         for (NamePattern pattern : selection.tableIncludes()) {
             checkPattern(database, pattern, all);
         }
-        // A misspelt exclusion would publish the table.
-        selection.tableExcludes().stream()
-                .filter(pattern -> all.stream()
-                        .noneMatch(table -> pattern.matches(table.name().toString())))
-                .forEach(pattern -> problems.add(
-                        SourceConfig.TABLE_EXCLUDE,
-                        "'" + pattern + "' matches no table that this login can see. Correct it, or remove it."));
+        UnmatchedGuards.ofTables(selection, all).forEach(problem -> problems.add(SourceConfig.TABLE_EXCLUDE, problem));
         if (all.stream().anyMatch(CatalogTable::tracked) && problems.isEmpty()) {
             PublicationValidator.checkTables(problems, selection.publications(), selected, session);
         }
@@ -111,6 +120,9 @@ final class SourceValidator {
         checkColumns(selected, columns);
         if (problems.isEmpty()) {
             checkFilters(selected);
+        }
+        if (problems.isEmpty()) {
+            checkConcealment(selected, columns);
         }
     }
 
@@ -154,19 +166,27 @@ final class SourceValidator {
                         .ifPresent(problem -> problems.add(SourceConfig.COLUMN_EXCLUDE, problem));
             }
         }
-        Map.of(
-                        SourceConfig.COLUMN_INCLUDE,
-                        selection.columnIncludes(),
-                        SourceConfig.COLUMN_EXCLUDE,
-                        selection.columnExcludes())
-                .forEach(
-                        (key, patterns) -> patterns.stream()
-                                .filter(pattern -> names.stream().noneMatch(pattern::matches))
-                                .forEach(
-                                        pattern -> problems.add(
-                                                key,
-                                                "'" + pattern
-                                                        + "' matches no column of a replicated table. Write schema.table.column, or a regular expression for all of it.")));
+        UnmatchedGuards.ofColumns(selection.columnIncludes(), names)
+                .forEach(problem -> problems.add(SourceConfig.COLUMN_INCLUDE, problem));
+        UnmatchedGuards.ofColumns(selection.columnExcludes(), names)
+                .forEach(problem -> problems.add(SourceConfig.COLUMN_EXCLUDE, problem));
+    }
+
+    private void checkConcealment(List<CatalogTable> tables, Map<Integer, List<CatalogColumn>> columns)
+            throws SQLException {
+        Set<Integer> toCount = concealment.worthCounting(tables);
+        for (CatalogTable table : tables) {
+            List<CatalogColumn> all = columns.getOrDefault(table.objectId(), List.of());
+            List<Column> sent = all.stream()
+                    .map(CatalogColumn::column)
+                    .filter(column -> selection.includes(table.name(), column))
+                    .toList();
+            Optional<String> problem = concealment.ofColumns(table.name(), all, sent);
+            if (problem.isEmpty() && toCount.contains(table.objectId())) {
+                problem = concealment.ofRows(table.name(), Column.keyOf(sent), 0);
+            }
+            problem.ifPresent(message -> problems.add(Endpoint.USER, message));
+        }
     }
 
     private void checkFilters(List<CatalogTable> tables) throws SQLException {
@@ -177,10 +197,7 @@ final class SourceValidator {
                     .filter(name -> name.toString().equalsIgnoreCase(filter.getKey()))
                     .findFirst();
             if (table.isEmpty()) {
-                problems.add(
-                        key,
-                        "No replicated table is named " + filter.getKey() + ". Write the key as "
-                                + SourceConfig.ROW_FILTER_PREFIX + "<schema>.<table>.");
+                problems.add(key, UnmatchedGuards.ofFilter(filter.getKey()));
                 continue;
             }
             try {

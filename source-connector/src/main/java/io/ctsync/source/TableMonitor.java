@@ -1,5 +1,6 @@
 package io.ctsync.source;
 
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
@@ -8,7 +9,6 @@ import io.ctsync.common.monitor.Outage;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.position.PositionFormat;
-import io.ctsync.source.select.NamePattern;
 import io.ctsync.source.select.Selection;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -32,7 +32,7 @@ final class PostgresLauncher {
             "timezone", "UTC",
             "fsync", "off");
     /** The id of nobody on Linux. PostgreSQL refuses to run as root. */
-    private static final int NOBODY = 65534;
+    static final int NOBODY = 65534;
 
     private final Resources resources;
     private final Path log;

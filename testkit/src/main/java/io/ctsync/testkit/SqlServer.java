@@ -7,6 +7,7 @@ import io.ctsync.testkit.containers.SqlServerInDocker;
 import io.ctsync.testkit.emulator.Emulator;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
@@ -60,6 +61,11 @@ public final class SqlServer implements AutoCloseable {
 
     public boolean emulated() {
         return emulator != null;
+    }
+
+    /** Empty for a real server, which can't be steered. */
+    public Optional<Emulator> emulator() {
+        return Optional.ofNullable(emulator);
     }
 
     public TestDatabase createDatabase() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.ctsync.cli.Exit;
 import io.ctsync.cli.Failure;
 import io.ctsync.cli.Subcommand;
+import io.ctsync.cli.config.ConnectOptions;
 import io.ctsync.cli.config.ConnectorFile;
 import io.ctsync.cli.config.SinkOptions;
 import io.ctsync.cli.output.Text;
@@ -33,6 +34,9 @@ public final class CheckCommand extends Subcommand {
     @Mixin
     private SinkOptions sink = new SinkOptions();
 
+    @Mixin
+    private ConnectOptions connect = new ConnectOptions();
+
     @Option(names = "--script", paramLabel = "source|destination", description = "Print only that database's script.")
     private @Nullable Script script;
 
@@ -45,7 +49,8 @@ public final class CheckCommand extends Subcommand {
         } else if (script == Script.DESTINATION && sinkFile.isEmpty()) {
             throw Failure.badInput("The destination's script needs --sink.");
         }
-        SourceCheck.Result source = SourceCheck.run(sourceFile);
+        SourceCheck.Result source =
+                SourceCheck.run(sourceFile, connect.optional().orElse(null));
         Side destination =
                 sinkFile.map(file -> DestinationCheck.run(file, source)).orElse(null);
         CheckReport report = CheckReport.of(source.tables().size(), source.side(), destination);

@@ -7,8 +7,8 @@ import io.ctsync.cli.sql.Grants;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.ChangeTrackingSinkConnector;
 import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.SinkValidator;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
 import io.ctsync.sink.dialect.postgres.PostgresDialect;
@@ -19,7 +19,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
@@ -37,6 +39,9 @@ final class DestinationCheck {
     private final Set<String> schemasToCreateIn = new TreeSet<>();
     private final Set<TableName> written = new HashSet<>();
 
+    /** The source tables that go to each destination table. */
+    private final Map<TableName, List<TableName>> sources = new TreeMap<>();
+
     private DestinationCheck(DestinationDb destination, SourceCheck.Result source) throws SQLException {
         this.destination = destination;
         this.source = source;
@@ -47,8 +52,9 @@ final class DestinationCheck {
     }
 
     static Side run(ConnectorFile file, SourceCheck.Result source) {
-        List<Finding> validation =
-                new ArrayList<>(Finding.of(new ChangeTrackingSinkConnector().validate(file.properties())));
+        List<Finding> validation = new ArrayList<>(
+                Finding.of(SinkValidator.validate(file.properties()).toConfig()));
+        validation.addAll(Finding.remarks(SinkConfig.spelling(), file.properties()));
 
         SinkConfig config;
         try {
@@ -89,6 +95,12 @@ final class DestinationCheck {
         for (Replicated table : taken) {
             checkTable(table);
         }
+        for (Map.Entry<TableName, List<TableName>> table : sources.entrySet()) {
+            preview.collision(table.getKey(), table.getValue())
+                    .filter(problem -> findings.stream()
+                            .noneMatch(finding -> finding.message().equals(problem)))
+                    .ifPresent(problem -> findings.add(Finding.problem(table.getKey(), problem, List.of())));
+        }
         for (TableName procedure : taken.isEmpty() ? List.<TableName>of() : source.announced()) {
             if (config.procedureNames().counterpartOf(procedure).isEmpty()) {
                 findings.add(Finding.problem(
@@ -119,7 +131,10 @@ final class DestinationCheck {
                     .isPresent()) {
                 return;
             }
-            outlook = preview.evolved(table.sent(), table.created());
+            outlook = preview.evolved(table.sent(), table.stamp());
+            for (Preview.Leftover leftover : preview.leftovers(table.sent(), table.stamp(), table.withheld())) {
+                findings.add(Finding.problem(leftover.table(), leftover.message(), leftover.statements()));
+            }
         } catch (ConnectException e) {
             // Validation has named a missing procedure already.
             if (findings.stream()
@@ -136,6 +151,7 @@ final class DestinationCheck {
             return;
         }
         TableName name = outlook.binding().table();
+        sources.computeIfAbsent(name, unused -> new ArrayList<>()).add(table.name());
         List<String> statements =
                 outlook.statements().stream().map(statement -> statement + ";").toList();
         if (outlook.exists()) {
@@ -149,8 +165,12 @@ final class DestinationCheck {
             findings.addAll(new WriteCheck(grants, name).run(alters, evolves));
             if (grants.toWrite(name, false).isEmpty()
                     && outlook.feeds().isEmpty()
+                    && config.hasChosenAboutExtraRows()
                     && config.deletesExtraRows()
-                    && destination.hasRows(name)) {
+                    && destination
+                            .dialect()
+                            .session()
+                            .exists(destination.dialect().ddl().anyRow(name, "1 = 1"), List.of())) {
                 findings.add(Finding.warning(
                         name,
                         "It has rows already, and a copy deletes those that the source doesn't have. To keep them, set "

@@ -1,8 +1,12 @@
 package io.ctsync.cli.check;
 
 import io.ctsync.cli.output.Text;
+import io.ctsync.common.config.ConverterCheck;
+import io.ctsync.common.config.Spelling;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.Config;
 
 /**
@@ -35,6 +39,14 @@ public record Finding(Severity severity, String subject, String message, List<St
 
     static Finding warning(Object subject, String message, List<String> fix) {
         return new Finding(Severity.WARNING, subject.toString(), message, fix);
+    }
+
+    /** The keys that the connector ignores, and a converter that only some workers can use. */
+    static List<Finding> remarks(Spelling spelling, Map<String, String> properties) {
+        return Stream.of(spelling.remarks(properties.keySet()), ConverterCheck.problemsOnOldWorkers(properties))
+                .flatMap(remarks -> remarks.entrySet().stream())
+                .map(remark -> warning(remark.getKey(), remark.getValue(), List.of()))
+                .toList();
     }
 
     /** What a connector's validation says, by config key. */

@@ -1,6 +1,8 @@
 package io.ctsync.cli.check;
 
+import io.ctsync.cli.Failure;
 import io.ctsync.cli.config.ConnectorFile;
+import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.output.Text;
@@ -8,8 +10,8 @@ import io.ctsync.cli.sql.ScriptSql;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
-import io.ctsync.source.ChangeTrackingSourceConnector;
 import io.ctsync.source.SourceConfig;
+import io.ctsync.source.SourceValidator;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.sql.FixSql;
 import java.sql.SQLException;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the source. The connector's validation judges the config; tables are judged here, all of them at once. */
 final class SourceCheck {
@@ -37,8 +40,10 @@ final class SourceCheck {
 
     private SourceCheck() {}
 
-    static Result run(ConnectorFile file) {
-        List<Finding> validation = Finding.of(new ChangeTrackingSourceConnector().validate(file.properties()));
+    static Result run(ConnectorFile file, @Nullable ConnectApi api) {
+        List<Finding> validation = new ArrayList<>(
+                Finding.of(SourceValidator.validate(file.properties()).toConfig()));
+        validation.addAll(Finding.remarks(SourceConfig.spelling(), file.properties()));
         SourceConfig config;
         try {
             config = new SourceConfig(file.properties());
@@ -50,6 +55,17 @@ final class SourceCheck {
             Database database = source.database();
             if (database.readOnly() || database.name().equals("master")) {
                 return Result.unreachable(validation, published);
+            }
+            try {
+                if (api != null) {
+                    source.follow(api, file.name());
+                }
+            } catch (Failure e) {
+                // As before the connector was first created, when the config alone says what is sent.
+                validation.addAll(
+                        source.mayKeepOutMore()
+                                ? List.of(Finding.warning("--connect", e.getMessage(), List.of()))
+                                : List.of());
             }
             TableCheck tables = new TableCheck(source);
             List<Finding> ofTables = source.ask(tables::run);

@@ -4,12 +4,12 @@ import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.sql.ScriptSql;
 import io.ctsync.cli.sql.SourceSql;
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.Tsql;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.select.NamePattern;
 import io.ctsync.source.select.Publications;
 import io.ctsync.source.select.Selection;
 import io.ctsync.source.sql.FixSql;
@@ -17,6 +17,7 @@ import io.ctsync.source.sql.TableSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -55,7 +56,9 @@ final class TableCheck {
                 || selected.stream().noneMatch(table -> table.catalog().tracked());
         for (Replicated table : selected) {
             if ((table.catalog().tracked() || wantsUntracked) && checkTracking(table)) {
-                checkPermissions(table);
+                Optional<String> guarded = source.guardProblem(table);
+                guarded.ifPresent(problem -> findings.add(Finding.problem(table.name(), problem, List.of())));
+                checkPermissions(table, guarded.isPresent() || source.mayKeepOutMore());
                 replicated.add(table);
             }
         }
@@ -92,7 +95,8 @@ final class TableCheck {
         return possible;
     }
 
-    private void checkPermissions(Replicated table) throws SQLException {
+    /** @param inDoubt whether a grant could open what a guard is keeping out */
+    private void checkPermissions(Replicated table, boolean inDoubt) throws SQLException {
         TableName name = table.name();
         List<Column> sent = table.sent().columns();
         List<Boolean> has = source.session()
@@ -103,14 +107,24 @@ final class TableCheck {
         // Grants on single columns don't show at the table's level.
         if (!has.get(0) && source.access().isDenied(TableSql.probeColumns(name, sent))) {
             // A filter may read a column that isn't sent.
-            boolean byColumn = table.filter() == null && table.hasExcludedColumns();
-            findings.add(Finding.problem(
-                    name,
-                    "The user " + user + " lacks SELECT."
-                            + (byColumn
-                                    ? " The script grants the columns that are sent, so one that is added later needs its own grant."
-                                    : ""),
-                    List.of(byColumn ? ScriptSql.grantColumns(name, sent, user) : FixSql.grant("SELECT", name, user))));
+            boolean byColumn = table.filter() == null && !table.withheld().isEmpty();
+            findings.add(
+                    inDoubt
+                            ? Finding.problem(
+                                    name,
+                                    "The user " + user
+                                            + " lacks SELECT. The script grants it once the exclusions and filters are in order.",
+                                    List.of())
+                            : Finding.problem(
+                                    name,
+                                    "The user " + user + " lacks SELECT."
+                                            + (byColumn
+                                                    ? " The script grants the columns that are sent, so one that is added later needs its own grant."
+                                                    : ""),
+                                    List.of(
+                                            byColumn
+                                                    ? ScriptSql.grantColumns(name, sent, user)
+                                                    : FixSql.grant("SELECT", name, user))));
         }
         if (!has.get(1)) {
             findings.add(Finding.problem(

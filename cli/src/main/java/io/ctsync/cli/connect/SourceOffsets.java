@@ -3,11 +3,14 @@ package io.ctsync.cli.connect;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Moment;
+import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.position.History;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.position.Shape;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The source's offsets, as Connect last stored them. */
 public record SourceOffsets(String database, Map<Map<String, String>, Map<String, Object>> stored) {
@@ -21,6 +24,17 @@ public record SourceOffsets(String database, Map<Map<String, String>, Map<String
         return Optional.ofNullable(
                         offset.isEmpty() ? null : PositionFormat.parse(offset).position())
                 .filter(position -> position.copy().state() != Position.State.AGAIN);
+    }
+
+    /** What was last sent of this very table, also if it waits for a new copy. */
+    public @Nullable Shape shape(CatalogTable table) {
+        Position position =
+                has(table.name()) ? PositionFormat.parse(of(table.name())).position() : null;
+        return position != null && position.identity().objectId() == table.objectId() ? position.shape() : null;
+    }
+
+    public GuardMemory guards() {
+        return GuardMemory.read(stored.get(GuardMemory.partition(database)));
     }
 
     public boolean isCopied(TableName table) {

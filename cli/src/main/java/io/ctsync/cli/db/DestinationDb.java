@@ -10,6 +10,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.postgres.PostgresDialect;
+import io.ctsync.sink.schema.Preview;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.Progress;
@@ -69,8 +70,11 @@ public final class DestinationDb implements AutoCloseable {
         return ask(new StateTables(dialect, config.stateSchema())::exist);
     }
 
-    public boolean hasRows(TableName table) {
-        return ask(() -> dialect.session().exists(sql.anyRow(table), List.of()));
+    /** The columns that keep values from before they were left out. */
+    public List<Preview.Leftover> leftovers(Replicated table) {
+        return config.procedureNames().upsertOf(table.name()).isPresent()
+                ? List.of()
+                : ask(() -> new Preview(dialect, config).leftovers(table.sent(), table.stamp(), table.withheld()));
     }
 
     /** The source tables of which a copy has begun here, and whose vanished rows aren't deleted yet. */

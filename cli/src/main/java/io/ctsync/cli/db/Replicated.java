@@ -2,18 +2,27 @@ package io.ctsync.cli.db;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
+import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.sink.record.SourceTable;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.select.RowFilter;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A source table, with the columns that the source sends and the topic that it sends them to. */
+/**
+ * A source table, with the columns that the source sends and the topic that it sends them to.
+ *
+ * @param columns all that it has
+ * @param stamp what its next records will have in common, as far as a destination's table depends on it
+ */
 public record Replicated(
-        CatalogTable catalog, SourceTable sent, @Nullable RowFilter filter, boolean hasExcludedColumns) {
-
+        CatalogTable catalog,
+        List<CatalogColumn> columns,
+        SourceTable sent,
+        @Nullable RowFilter filter,
+        Stamp stamp) {
     public TableName name() {
         return catalog.name();
     }
@@ -22,9 +31,12 @@ public record Replicated(
         return Column.keyOf(sent.columns());
     }
 
-    /** As in a record's stamp. */
-    public long created() {
-        return catalog.created().toInstant(ZoneOffset.UTC).toEpochMilli();
+    /** The columns that aren't sent. */
+    public List<Column> withheld() {
+        return columns.stream()
+                .map(CatalogColumn::column)
+                .filter(column -> !sent.columns().contains(column))
+                .toList();
     }
 
     /** Whether cleanup may have removed changes that came after this version. */

@@ -5,22 +5,32 @@ import static java.util.stream.Collectors.joining;
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
 import io.ctsync.cli.Failure;
 import io.ctsync.cli.config.ConnectorFile;
+import io.ctsync.cli.connect.ConnectApi;
+import io.ctsync.cli.connect.SourceOffsets;
 import io.ctsync.cli.sql.SourceSql;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
 import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.common.tsql.ColumnCatalog;
+import io.ctsync.common.tsql.DatabaseIdentity;
 import io.ctsync.common.tsql.Tsql;
 import io.ctsync.sink.record.SourceTable;
+import io.ctsync.source.SnapshotMode;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Access;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Concealment;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.Moment;
+import io.ctsync.source.guard.GuardMemory;
+import io.ctsync.source.guard.GuardWatch;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.position.ShapeChange;
 import io.ctsync.source.record.TopicNames;
 import io.ctsync.source.select.Selection;
 import java.sql.SQLException;
@@ -31,6 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The source database, as the source connector's login and config see it. */
 public final class SourceDb implements AutoCloseable {
@@ -38,6 +49,8 @@ public final class SourceDb implements AutoCloseable {
     private final SqlSession session;
     private final Catalog catalog;
     private final Database database;
+    private @Nullable SourceOffsets offsets;
+    private @Nullable GuardWatch guards;
 
     public SourceDb(SourceConfig config) throws SQLException {
         this.config = config;
@@ -49,6 +62,53 @@ public final class SourceDb implements AutoCloseable {
     public static SourceDb open(ConnectorFile file) {
         SourceConfig config = file.as(SourceConfig::new);
         return SqlWork.on("source", config.endpoint(), () -> new SourceDb(config));
+    }
+
+    /** From now on it goes by what the running connector remembers, and no longer by the config alone. */
+    public SourceOffsets follow(ConnectApi api, String connector) {
+        offsets = new SourceOffsets(database.name(), api.offsets(connector));
+        return offsets;
+    }
+
+    /** Whether a guard matches nothing, and the offsets that would say what it still keeps out aren't at hand. */
+    public boolean mayKeepOutMore() {
+        return offsets == null && !guards().unmatched().isEmpty();
+    }
+
+    /** Why the source would refuse to send the table, if its offsets are at hand. */
+    public Optional<String> guardProblem(Replicated table) {
+        return offsets == null
+                ? Optional.empty()
+                : guards().problem(
+                                table.catalog(),
+                                table.columns().stream()
+                                        .map(CatalogColumn::column)
+                                        .toList(),
+                                table.sent().columns(),
+                                offsets.shape(table.catalog()) == null);
+    }
+
+    /** Why the login doesn't get the table's true values, if it doesn't. */
+    public Optional<String> concealedColumns(Replicated table) {
+        return ask(() -> new Concealment(session, config)
+                .ofColumns(table.name(), table.columns(), table.sent().columns()));
+    }
+
+    /** @param seen how many rows were just read */
+    public Optional<String> concealedRows(Replicated table, long seen) {
+        return ask(() -> new Concealment(session, config).ofRows(table.name(), table.key(), seen));
+    }
+
+    private GuardWatch guards() {
+        if (guards == null) {
+            GuardWatch watch =
+                    new GuardWatch(config.selection(), offsets == null ? GuardMemory.NONE : offsets.guards());
+            guards = ask(() -> {
+                watch.observe(session);
+                return watch;
+            });
+        }
+        return guards;
     }
 
     public <T> T ask(SqlWork<T> work) {
@@ -116,8 +176,11 @@ public final class SourceDb implements AutoCloseable {
         Map<Integer, List<CatalogColumn>> columns = ask(() -> ColumnCatalog.read(
                 session, tables.stream().map(CatalogTable::objectId).toList()));
         TopicNames topics = new TopicNames(config.topicPrefix(), database.name(), all);
+        String databaseId = ask(() -> DatabaseIdentity.read(session, catalog.recoveryFork()))
+                .text();
         return tables.stream()
-                .map(table -> describe(selection, table, columns.getOrDefault(table.objectId(), List.of()), topics))
+                .map(table -> describe(
+                        selection, table, columns.getOrDefault(table.objectId(), List.of()), topics, databaseId))
                 .toList();
     }
 
@@ -143,24 +206,32 @@ public final class SourceDb implements AutoCloseable {
     }
 
     private Replicated describe(
-            Selection selection, CatalogTable table, List<CatalogColumn> columns, TopicNames topics) {
+            Selection selection,
+            CatalogTable table,
+            List<CatalogColumn> columns,
+            TopicNames topics,
+            String databaseId) {
         TableName name = table.name();
         String topic = selection
                 .publications()
                 .of(name)
                 .map(publication -> TopicNames.publication(config.topicPrefix(), publication))
                 .orElseGet(() -> topics.of(name));
-        List<Column> sent = columns.stream()
-                .map(CatalogColumn::column)
-                .filter(column -> selection.includes(name, column))
-                .toList();
-
+        List<Column> sent = ShapeChange.columnsToSend(
+                offsets == null ? null : offsets.shape(table),
+                name,
+                columns.stream().map(CatalogColumn::column).toList(),
+                selection);
+        boolean copies = (offsets == null ? Optional.<Position>empty() : offsets.position(name))
+                .map(position -> position.identity().fullCopy())
+                .orElse(config.snapshotMode() != SnapshotMode.NO_DATA);
         Origin origin = new Origin(config.topicPrefix(), database.name(), name);
         return new Replicated(
                 table,
+                columns,
                 new SourceTable(origin, topic, sent, false),
                 selection.filter(name),
-                sent.size() < columns.size());
+                new Stamp(table.createdMs(), Long.MAX_VALUE, copies, 0, 0, 0, databaseId));
     }
 
     private static Replicated named(List<Replicated> tables, String name) {

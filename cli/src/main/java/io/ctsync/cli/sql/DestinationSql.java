@@ -15,10 +15,6 @@ public record DestinationSql(Ddl ddl, String stateSchema) {
         return "SELECT state FROM " + ddl.quote(new TableName(stateSchema, "ctsync_copies"));
     }
 
-    public String anyRow(TableName table) {
-        return "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + ddl.quote(table) + ")";
-    }
-
     /** The latest batch that ends at a version or before it. */
     public String lastBatch() {
         String batches =

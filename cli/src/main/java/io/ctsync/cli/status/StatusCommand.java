@@ -98,7 +98,7 @@ public final class StatusCommand extends Subcommand {
                 DestinationDb destination = sinkFile == null ? null : DestinationDb.open(sinkFile)) {
             // Against the stream, so that no version is ahead of the one before it.
             Applied.All progress = destination == null ? Applied.All.NOTHING : destination.applied();
-            SourceOffsets offsets = new SourceOffsets(source.database().name(), api.offsets(sourceFile.name()));
+            SourceOffsets offsets = source.follow(api, sourceFile.name());
             return StatusReport.of(
                     connectors,
                     new Survey(source, offsets, destination, progress).tables(),

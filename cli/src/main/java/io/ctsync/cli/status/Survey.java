@@ -8,6 +8,7 @@ import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.output.Text;
 import io.ctsync.cli.sql.SourceSql;
 import io.ctsync.common.model.Origin;
+import io.ctsync.sink.schema.Preview;
 import io.ctsync.source.SnapshotMode;
 import io.ctsync.source.catalog.Moment;
 import io.ctsync.source.position.Position;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Works out each table's status at one moment. */
@@ -73,7 +75,7 @@ final class Survey {
             return new TableStatus(
                     name,
                     problem == null ? state : TableStatus.State.LOST,
-                    problem,
+                    problem == null ? leftovers(table).orElse(null) : problem,
                     null,
                     null,
                     now.version(),
@@ -112,7 +114,9 @@ final class Survey {
         return new TableStatus(
                 name,
                 state,
-                retentionProblem(table, sent, left),
+                Optional.ofNullable(retentionProblem(table, sent, left))
+                        .or(() -> leftovers(table))
+                        .orElse(null),
                 copied,
                 total,
                 now.version(),
@@ -123,6 +127,19 @@ final class Survey {
                 lag == null ? null : lag.seconds(),
                 left,
                 (lag != null && lag.estimated()) || (unread != null && unread.estimated()));
+    }
+
+    private Optional<String> leftovers(Replicated table) {
+        if (destination == null || !destination.takes(table)) {
+            return Optional.empty();
+        }
+        try {
+            return destination.leftovers(table).stream()
+                    .map(Preview.Leftover::message)
+                    .reduce((one, other) -> one + " " + other);
+        } catch (ConnectException refusal) {
+            return Optional.of(String.valueOf(refusal.getMessage()));
+        }
     }
 
     private @Nullable String retentionProblem(Replicated table, @Nullable Long sent, @Nullable Long left) {

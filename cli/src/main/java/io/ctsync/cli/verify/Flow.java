@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param end why the source will send no more of them, or null
  * @param copySent whether the source is known to have sent a whole copy
+ * @param mayKeepOutMore whether the source may leave out a column that the config no longer names
  * @param connectors asks Connect; gives none without --connect
  */
-record Flow(@Nullable String end, boolean copySent, Supplier<List<ConnectorState>> connectors) {
+record Flow(@Nullable String end, boolean copySent, boolean mayKeepOutMore, Supplier<List<ConnectorState>> connectors) {
     static Flow of(
             SourceDb source,
             Replicated table,
@@ -31,6 +32,7 @@ record Flow(@Nullable String end, boolean copySent, Supplier<List<ConnectorState
             return new Flow(
                     "With snapshot.mode=initial_only no change is sent, so nothing is in flight.",
                     copySent,
+                    source.mayKeepOutMore(),
                     connectors);
         }
         String end = offsets == null
@@ -39,7 +41,7 @@ record Flow(@Nullable String end, boolean copySent, Supplier<List<ConnectorState
                         .map(cause -> "Its history is lost, so nothing is in flight: " + cause + ". Run ctsync resync "
                                 + table.name())
                         .orElse(null);
-        return new Flow(end, copySent, connectors);
+        return new Flow(end, copySent, source.mayKeepOutMore(), connectors);
     }
 
     Optional<String> haltedConnector() {

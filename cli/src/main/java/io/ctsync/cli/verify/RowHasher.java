@@ -10,6 +10,7 @@ import io.ctsync.common.types.ValueText;
 import io.ctsync.sink.dialect.postgres.KeyFolding;
 import io.ctsync.sink.publication.Verifier;
 import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.schema.ExactValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +26,7 @@ final class RowHasher {
     private final boolean[] nearest;
     private final boolean[] compared;
 
-    /** @param exact whether the destination's types hold every SQL Server value */
+    /** @param exact whether the sink keeps every value exactly */
     RowHasher(Binding binding, Encoding encoding, boolean exact) {
         this.binding = binding;
         this.keyNames =
@@ -56,10 +57,7 @@ final class RowHasher {
     }
 
     Spill.Fact ofDestination(@Nullable Object[] row) {
-        for (int i = 0; i < row.length; i++) {
-            row[i] = Verifier.asSource(type(i), row[i]);
-        }
-        return fact(Spill.Kind.DESTINATION_ROW, row);
+        return fact(Spill.Kind.DESTINATION_ROW, ExactValues.asSource(binding, row));
     }
 
     private Spill.Fact fact(Spill.Kind kind, @Nullable Object[] row) {

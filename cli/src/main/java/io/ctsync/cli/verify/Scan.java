@@ -104,7 +104,7 @@ final class Scan {
         Query query = new TableSql(comparison.table().name(), key, Set.of(), null)
                 .changes(since, Long.MAX_VALUE, List.of(), false);
         comparison.source().session().forEach(query.sql(), query.parameters(), row -> {
-            boolean present = row.getInt(4) == 1;
+            boolean present = row.getInt(4) == TableSql.PRESENT;
             ValueReader reader = new ValueReader(row, 5);
             facts.add(hasher.ofSource(Spill.Kind.CHANGED, values(reader, key)));
             // Change Tracking may have another spelling of the key than the row has.

@@ -1,10 +1,13 @@
 package io.ctsync.cli.verify;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.output.Text;
+import io.ctsync.sink.schema.Preview;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * The outcome for one table.
@@ -12,6 +15,7 @@ import java.util.Locale;
  * @param rows at the source
  * @param inFlight keys that differed because a change was on its way
  * @param notes what wasn't compared, and why
+ * @param needsCopy whether it differs in a way that a new copy mends
  */
 record TableResult(
         String table,
@@ -21,7 +25,8 @@ record TableResult(
         Differences.Listed missing,
         Differences.Listed extra,
         Differences.Listed differing,
-        List<String> notes) {
+        List<String> notes,
+        @JsonIgnore boolean needsCopy) {
     enum Verdict {
         EQUAL,
         DIFFERENT,
@@ -37,12 +42,39 @@ record TableResult(
                 scan.missing.listed(),
                 scan.extra.listed(),
                 scan.differing.listed(),
-                notes);
+                notes,
+                verdict == Verdict.DIFFERENT);
     }
 
     static TableResult withoutKeys(Replicated table, Verdict verdict, String reason) {
         Differences.Listed none = new Differences.Listed(0, List.of());
-        return new TableResult(table.name().toString(), verdict, 0, 0, none, none, none, List.of(reason));
+        return new TableResult(
+                table.name().toString(),
+                verdict,
+                0,
+                0,
+                none,
+                none,
+                none,
+                List.of(reason),
+                verdict == Verdict.DIFFERENT);
+    }
+
+    /** Values that the source no longer sends make a table differ, and no copy clears them. */
+    TableResult withLeftovers(List<Preview.Leftover> leftovers) {
+        return leftovers.isEmpty()
+                ? this
+                : new TableResult(
+                        table,
+                        Verdict.DIFFERENT,
+                        rows,
+                        inFlight,
+                        missing,
+                        extra,
+                        differing,
+                        Stream.concat(notes.stream(), leftovers.stream().map(Preview.Leftover::message))
+                                .toList(),
+                        needsCopy);
     }
 
     List<String> lines() {

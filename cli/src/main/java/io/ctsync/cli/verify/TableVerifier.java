@@ -45,13 +45,21 @@ final class TableVerifier {
     }
 
     TableResult run() throws IOException {
+        Optional<String> concealed = source.concealedColumns(table);
+        TableResult result = concealed.isPresent()
+                ? TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, concealed.get())
+                : compareRows();
+        return result.withLeftovers(destination.leftovers(table));
+    }
+
+    private TableResult compareRows() throws IOException {
         Applied applied = applied();
         // An empty table's copy has no record that could be applied.
         if (flow.copySent() && applied.version() == null && source.countRows(table) > 0) {
             return notBegun();
         }
         Preview.Outlook outlook = destination.ask(
-                () -> new Preview(destination.dialect(), destination.config()).present(table.sent(), table.created()));
+                () -> new Preview(destination.dialect(), destination.config()).present(table.sent(), table.stamp()));
         Binding binding = outlook.binding();
         if (!outlook.exists()) {
             return TableResult.withoutKeys(
@@ -79,7 +87,10 @@ final class TableVerifier {
                     TableResult.Verdict.UNDECIDED,
                     "The sink is still catching up. Verify again once ctsync status shows no lag.");
         }
-        if (scan.differences() > 0 || lostColumn) {
+        Optional<String> hiddenRows = source.concealedRows(table, scan.rows);
+        if (hiddenRows.isPresent()) {
+            return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, hiddenRows.get());
+        } else if (scan.differences() > 0 || lostColumn) {
             if (scan.differences() > 0 && flow.end() == null && table.hasForgotten(applied.version())) {
                 notes.add(
                         "Change Tracking no longer reaches back to the applied version. If the sink is behind, and the table not just idle, these rows may be in flight.");
@@ -158,8 +169,8 @@ final class TableVerifier {
     private boolean noteColumns(Preview.Outlook outlook) {
         List<Binding.Bound> bound = outlook.binding().columns();
         Set<Integer> linked = outlook.feeds().stream()
-                .filter(links ->
-                        links.origin().equals(table.sent().origin()) && links.tableCreated() == table.created())
+                .filter(links -> links.origin().equals(table.sent().origin())
+                        && links.tableCreated() == table.stamp().tableCreated())
                 .flatMap(links -> links.links().stream())
                 .map(Links.Link::id)
                 .collect(Collectors.toSet());
@@ -170,7 +181,9 @@ final class TableVerifier {
                 notes.add("The destination has no column for " + column.name()
                         + (linked.contains(column.id())
                                 ? " any more."
-                                : " yet. With auto.evolve off, ctsync check has the statement."));
+                                : flow.mayKeepOutMore()
+                                        ? ". An exclusion matches nothing, so this may be its column under a new name. Write that name in the config, or give --connect."
+                                        : " yet. With auto.evolve off, ctsync check has the statement."));
             } else if (bound.stream().noneMatch(pair -> pair.source().equals(column) && !Verifier.isRewritten(pair))) {
                 notes.add("Not compared, since the destination generates, pads or reformats it: " + column.name());
             }

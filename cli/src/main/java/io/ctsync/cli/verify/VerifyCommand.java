@@ -90,7 +90,7 @@ public final class VerifyCommand extends Subcommand {
         ConnectApi api = repair ? connect.required() : connect.optional().orElse(null);
         try (SourceDb source = SourceDb.open(sourceFile)) {
             String database = source.database().name();
-            SourceOffsets offsets = api == null ? null : new SourceOffsets(database, api.offsets(sourceFile.name()));
+            SourceOffsets offsets = api == null ? null : source.follow(api, sourceFile.name());
             Supplier<List<ConnectorState>> connectors =
                     () -> api == null ? List.of() : List.of(api.state(sourceFile.name()), api.state(sinkFile.name()));
             List<TableResult> results = new ArrayList<>();
@@ -100,7 +100,7 @@ public final class VerifyCommand extends Subcommand {
                         ? TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, "Its copy isn't complete.")
                         : verify(sourceFile, sinkFile, table, Flow.of(source, table, offsets, connectors));
                 results.add(result);
-                if (result.verdict() == TableResult.Verdict.DIFFERENT) {
+                if (result.needsCopy()) {
                     differing.add(table.name());
                 }
             }

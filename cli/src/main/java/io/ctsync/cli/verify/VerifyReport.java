@@ -17,7 +17,7 @@ record VerifyReport(List<TableResult> tables, List<String> repairing) implements
         if (!repairing.isEmpty()) {
             lines.add("Copying again: " + String.join(", ", repairing)
                     + ". Verify again once ctsync status shows the copy done.");
-        } else if (exit() == Exit.FOUND) {
+        } else if (tables.stream().anyMatch(TableResult::needsCopy)) {
             lines.add("To copy the differing tables again, add --repair.");
         }
         return lines;

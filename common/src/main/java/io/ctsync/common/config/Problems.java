@@ -17,10 +17,11 @@ public final class Problems {
     private final Map<String, String> properties;
     private final Spelling spelling;
 
-    public Problems(ConfigDef definition, Map<String, String> properties) {
+    public Problems(ConfigDef definition, Spelling spelling, Map<String, String> properties) {
         this.values = new LinkedHashMap<>(definition.validateAll(properties));
         this.properties = properties;
-        this.spelling = new Spelling(definition.names());
+        this.spelling = spelling;
+        spelling.refusals(properties.keySet()).forEach(this::add);
     }
 
     public void add(String key, String message) {

@@ -7,9 +7,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,16 +52,61 @@ public final class Spelling {
             "schema.evolution", "auto.evolve");
 
     private final Collection<String> options;
+    private final Function<String, Optional<String>> guardAdvice;
 
-    /** @param options in which a part such as {@code <table>} stands for any name */
-    public Spelling(Collection<String> options) {
+    /**
+     * @param options in which a part such as {@code <table>} stands for any name
+     * @param guardAdvice for a key in plain form that asks to keep data safe, what to write in its place
+     */
+    public Spelling(Collection<String> options, Function<String, Optional<String>> guardAdvice) {
         this.options = options;
+        this.guardAdvice = guardAdvice;
+    }
+
+    /** Each unknown key that was meant to keep data safe, with its error. To ignore one would do the harm that it forbids. */
+    public Map<String, String> refusals(Collection<String> keys) {
+        Map<String, String> refusals = new TreeMap<>();
+        for (String key : unknown(keys)) {
+            meant(key)
+                    .filter(right -> guardAdvice.apply(plain(right)).isPresent())
+                    .map(right -> "Write '" + right + "' in its place.")
+                    .or(() -> guardAdvice.apply(plain(key)))
+                    .ifPresent(advice ->
+                            refusals.put(key, "'" + key + "' isn't an option, so it would guard nothing. " + advice));
+        }
+        return refusals;
+    }
+
+    /** For a connector or a task, which Connect can start with a config that it never validated. */
+    public void requireNoRefusals(Collection<String> keys) {
+        Collection<String> refusals = refusals(keys).values();
+        if (!refusals.isEmpty()) {
+            throw new ConnectException(String.join(" ", refusals));
+        }
+    }
+
+    /** Each other unknown key, with a remark on it. */
+    public Map<String, String> remarks(Collection<String> keys) {
+        Map<String, String> remarks = new TreeMap<>();
+        unknown(keys)
+                .forEach(key -> remarks.put(
+                        key, meant(key).map(right -> advice(key, right)).orElse(ignored(key))));
+        remarks.keySet().removeAll(refusals(keys).keySet());
+        return remarks;
+    }
+
+    private List<String> unknown(Collection<String> keys) {
+        return keys.stream().filter(key -> !isKnown(key)).toList();
+    }
+
+    private static String ignored(String key) {
+        return "'" + key + "' isn't an option, and is ignored.";
     }
 
     /** Each misspelt key, with the right one. */
     public Map<String, String> slips(Collection<String> keys) {
         Map<String, String> slips = new TreeMap<>();
-        keys.stream().filter(key -> !isKnown(key)).forEach(key -> meant(key).ifPresent(right -> slips.put(key, right)));
+        unknown(keys).forEach(key -> meant(key).ifPresent(right -> slips.put(key, right)));
         return slips;
     }
 
@@ -68,7 +115,7 @@ public final class Spelling {
     }
 
     static String advice(String key, String right) {
-        return "'" + key + "' isn't an option, and is ignored. Did you mean '" + right + "'?";
+        return ignored(key) + " Did you mean '" + right + "'?";
     }
 
     private boolean isKnown(String key) {

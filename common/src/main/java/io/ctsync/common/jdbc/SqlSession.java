@@ -12,6 +12,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -144,6 +146,18 @@ public final class SqlSession implements AutoCloseable {
     /** Whether the query gives a row. */
     public boolean exists(String sql, List<?> parameters) throws SQLException {
         return !list(sql, parameters, row -> true).isEmpty();
+    }
+
+    /** The first column, as text, of a view that needs a further permission or that an edition lacks. Empty if it is refused. */
+    public Optional<List<String>> ifReadable(String sql) throws SQLException {
+        try {
+            return Optional.of(list(sql, List.of(), row -> Objects.toString(row.getString(1), "")));
+        } catch (SQLException e) {
+            if (SqlErrors.isTransient(e)) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     /** For queries that always give a row. */

@@ -18,6 +18,9 @@ public final class ControlRecord {
     /** Every change of a table up to a version has been sent. It carries the offset of an idle table forward. */
     public static final String POSITION = "position";
 
+    /** It carries the offset in which the source remembers its guards, and says nothing itself. */
+    public static final String GUARDS = "guards";
+
     private static final Map<String, Class<? extends Notice>> NOTICES = Map.of(
             "copy_started",
             Notice.CopyStarted.class,

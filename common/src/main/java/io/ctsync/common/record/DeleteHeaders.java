@@ -43,7 +43,8 @@ public record DeleteHeaders(Origin origin, List<Column> key) {
         return "format=" + SourceBlock.FORMAT + "&table_created=" + stamp.tableCreated() + "&generation="
                 + stamp.generation() + "&full_copy=" + stamp.fullCopy() + "&definition=" + stamp.definition() + "&run="
                 + stamp.run() + "&as_of_version="
-                + stamp.asOf();
+                + stamp.asOf()
+                + (stamp.databaseId() == null ? "" : "&" + SourceBlock.DATABASE_ID + "=" + stamp.databaseId());
     }
 
     public static Stamp parseStamp(String text) {
@@ -56,7 +57,8 @@ public record DeleteHeaders(Origin origin, List<Column> key) {
                 Boolean.parseBoolean(fields.get("full_copy")),
                 number.apply("definition"),
                 number.apply("run"),
-                number.apply("as_of_version"));
+                number.apply("as_of_version"),
+                fields.get(SourceBlock.DATABASE_ID));
     }
 
     private static String encode(Map<String, String> fields) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SourceBlock {
     public static final int FORMAT = 1;
     public static final String PUBLICATION = "publication";
+    static final String DATABASE_ID = "database_id";
 
     public static final Schema SCHEMA = SchemaBuilder.struct()
             .name("io.ctsync.Source")
@@ -35,6 +36,7 @@ public final class SourceBlock {
             .field("run", Schema.INT64_SCHEMA)
             .field("run_sequence", Schema.INT64_SCHEMA)
             .field(PUBLICATION, Schema.OPTIONAL_STRING_SCHEMA)
+            .field(DATABASE_ID, Schema.OPTIONAL_STRING_SCHEMA)
             .build();
 
     private static final String CONNECTOR = "ctsync";
@@ -68,7 +70,8 @@ public final class SourceBlock {
                     .put("full_copy", stamp.fullCopy())
                     .put("definition", stamp.definition())
                     .put("run", stamp.run())
-                    .put(PUBLICATION, publication);
+                    .put(PUBLICATION, publication)
+                    .put(DATABASE_ID, stamp.databaseId());
             this.values = SCHEMA.fields().stream().map(shared::get).toArray();
         }
 
@@ -104,7 +107,8 @@ public final class SourceBlock {
                 source.getBoolean("full_copy"),
                 source.getInt64("definition"),
                 source.getInt64("run"),
-                source.getInt64("as_of_version"));
+                source.getInt64("as_of_version"),
+                source.schema().field(DATABASE_ID) == null ? null : source.getString(DATABASE_ID));
     }
 
     /** Null outside the publication layout. */

@@ -45,7 +45,8 @@ public final class SourceReader {
                         "definition",
                         "run",
                         "as_of_version",
-                        SourceBlock.PUBLICATION)
+                        SourceBlock.PUBLICATION,
+                        SourceBlock.DATABASE_ID)
                 .map(schema::field)
                 .filter(Objects::nonNull)
                 .toList();

@@ -1,6 +1,8 @@
 package io.ctsync.common.record;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a record stands in its table's history.
@@ -11,6 +13,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
  * @param definition rises whenever the table's columns change
  * @param run names one start of a source task
  * @param asOf the Change Tracking version at which the record is true
+ * @param databaseId the source database's identity; null in records that have none
  */
 public record Stamp(
         @JsonProperty("tableCreated") long tableCreated,
@@ -18,7 +21,10 @@ public record Stamp(
         @JsonProperty("fullCopy") boolean fullCopy,
         @JsonProperty("definition") long definition,
         @JsonProperty("run") long run,
-        @JsonProperty("asOf") long asOf) {
+        @JsonProperty("asOf") long asOf,
+
+        @JsonProperty("databaseId") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+        String databaseId) {
     /** Whether its task started after a later generation had begun, and yet resumed this one. Both ids are times. */
     public boolean relapsesFrom(long laterGeneration) {
         return generation < laterGeneration && run > laterGeneration;

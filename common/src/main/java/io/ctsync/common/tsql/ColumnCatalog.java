@@ -20,7 +20,8 @@ public final class ColumnCatalog {
                      WHEN c.system_type_id <> 240 THEN TYPE_NAME(c.system_type_id) END,
                 c.max_length, c.precision, c.scale, c.collation_name, c.is_nullable,
                 ISNULL(k.key_ordinal, 0), ISNULL(k.is_descending_key, 0), c.is_identity,
-                c.is_computed, c.generated_always_type, c.default_object_id
+                c.is_computed, c.generated_always_type, c.default_object_id,
+              c.is_masked, ISNULL(c.encryption_type, 0)
             FROM sys.columns AS c
             LEFT JOIN sys.indexes AS i ON i.object_id = c.object_id AND i.is_primary_key = 1
             LEFT JOIN sys.index_columns AS k
@@ -69,7 +70,10 @@ public final class ColumnCatalog {
                 row.getBoolean(11),
                 row.getBoolean(12),
                 row.getBoolean(13) || row.getInt(14) != 0 || type.kind() == Kind.ROWVERSION,
-                row.getInt(15) != 0);
+                row.getInt(15) != 0,
+                row.getBoolean(13),
+                row.getBoolean(16),
+                row.getInt(17) != 0);
     }
 
     private static CatalogColumn withDimensions(SqlSession session, int objectId, CatalogColumn vector)
@@ -82,6 +86,9 @@ public final class ColumnCatalog {
                 false,
                 false,
                 vector.generated(),
-                vector.hasDefault());
+                vector.hasDefault(),
+                vector.computed(),
+                vector.masked(),
+                vector.encrypted());
     }
 }

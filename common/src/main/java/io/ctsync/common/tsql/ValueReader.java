@@ -40,7 +40,8 @@ public final class ValueReader {
             case TIME -> row.getObject(index, LocalTime.class);
             case TIMESTAMP -> row.getObject(index, LocalDateTime.class);
             case VECTOR -> vector(type, index);
-            case TEXT, GUID, OFFSET_TIMESTAMP, VARIANT -> fromText(type, row.getString(index));
+            case TEXT -> exactText(index);
+            case GUID, OFFSET_TIMESTAMP, VARIANT -> fromText(type, row.getString(index));
         };
         return row.wasNull() ? null : value;
     }
@@ -61,9 +62,23 @@ public final class ValueReader {
         Object value = switch (type.family()) {
             case FLOAT -> row.getDouble(first + 6);
             case BYTES -> row.getBytes(first + 7);
-            default -> fromText(type, row.getString(first + 5));
+            default -> fromText(type, exactText(first + 5));
         };
         return new Variant(type, requireNonNull(value));
+    }
+
+    /** Reads an nvarchar's UTF-16 itself, since getString would turn half a surrogate pair into U+FFFD. */
+    private @Nullable String exactText(int index) throws SQLException {
+        byte[] bytes = row.getBytes(index);
+        if (bytes == null) {
+            return null;
+        }
+        // A cast from binary can leave half a code unit at the end.
+        char[] units = new char[(bytes.length + 1) / 2];
+        for (int i = 0; i < bytes.length; i++) {
+            units[i >> 1] |= (char) ((bytes[i] & 0xFF) << ((i & 1) << 3));
+        }
+        return new String(units);
     }
 
     private static @Nullable Object fromText(SqlType type, @Nullable String text) {

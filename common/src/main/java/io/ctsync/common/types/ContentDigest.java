@@ -1,5 +1,7 @@
 package io.ctsync.common.types;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Variant;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * so that a destination can leave out those that it generates, and can say which one differs.
  */
 public final class ContentDigest {
-    /** @param portable over values as PostgreSQL holds them: to the microsecond, with no offset and no NUL */
+    /** @param portable over values as PostgreSQL holds them: to the microsecond, with no offset, no NUL and no half of a surrogate pair */
     public record Sums(
             @JsonProperty("exact") long exact,
             @JsonProperty("portable") long portable) {}
@@ -64,7 +66,7 @@ public final class ContentDigest {
 
     public static @Nullable Object portable(@Nullable Object value) {
         if (value instanceof String text) {
-            return text.replace('\0', '\uFFFD');
+            return LoneSurrogates.replaced(text.replace('\0', '\uFFFD'));
         } else if (value instanceof LocalTime time) {
             return time.truncatedTo(ChronoUnit.MICROS);
         } else if (value instanceof LocalDateTime at) {
@@ -73,7 +75,7 @@ public final class ContentDigest {
             return at.withOffsetSameInstant(ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS);
         }
         return value instanceof Variant variant && variant.value() instanceof String text
-                ? new Variant(variant.type(), text.replace('\0', '\uFFFD'))
+                ? new Variant(variant.type(), requireNonNull(portable(text)))
                 : value;
     }
 

@@ -172,12 +172,14 @@ class CheckTest extends Fixture {
 
     @ParameterizedTest
     @EnumSource
-    void rowsThatACopyWouldDeleteAreAWarning(Destination destination) {
+    void rowsThatACopyWouldDeleteAreAProblemUntilTheUserHasChosen(Destination destination) {
         open(new Pipeline(destination)).track("t", T);
         p.from.execute("ALTER DATABASE " + p.from.name() + " SET ALLOW_SNAPSHOT_ISOLATION OFF");
         source("snapshot.isolation.mode", "read_committed");
         p.prepare("t", T, "id int PRIMARY KEY, v text");
         p.to.execute("INSERT INTO dbo.t VALUES (1, 'own')");
+        assertThat(cli.run("check").out()).contains("PROBLEM dbo.t: The table dbo.t has 1 row", "delete.extra.rows");
+        sink("delete.extra.rows", "true");
         assertThat(cli.run("check").out())
                 .contains("The source is ready.", "WARNING dbo.t: It has rows already", "Ready to replicate");
         assertThat(cli.run("verify", "--settle", "0").out()).contains("1 extra: (id=1)");

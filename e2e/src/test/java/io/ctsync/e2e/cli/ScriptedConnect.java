@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** A stand-in for Connect's REST API on loopback, for the states and failures that a real worker won't show on demand. */
 final class ScriptedConnect implements AutoCloseable {
@@ -45,11 +44,10 @@ final class ScriptedConnect implements AutoCloseable {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
-    /** Shows the offset that the pipeline's source has reached for dbo.t. */
+    /** Shows the offsets that the pipeline's source has reached. */
     void follow(Pipeline pipeline) {
-        offsets = () -> Stream.ofNullable(pipeline.source.offset("t"))
-                .map(offset -> Map.of(
-                        "partition", Map.of("table", "[" + pipeline.from.name() + "].[dbo].[t]"), "offset", offset))
+        offsets = () -> pipeline.source.sentOffsets().entrySet().stream()
+                .map(offset -> Map.of("partition", offset.getKey(), "offset", offset.getValue()))
                 .toList();
     }
 

@@ -174,6 +174,7 @@ class VerifyTest extends Fixture {
         open(new Pipeline(Destination.SQLSERVER)).track("t", T, "INSERT t SELECT n, N'v' FROM " + Pipeline.numbers(9));
         p.prepare("t", T, "");
         p.to.execute("INSERT t VALUES (99, 'vanished')");
+        sink("delete.extra.rows", "true");
         p.source.inStep().start().pollUntil(() -> p.topics.changes("t").size() >= 3);
         p.sink.drain();
         assertThat(verify())

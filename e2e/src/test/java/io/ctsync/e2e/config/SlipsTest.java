@@ -2,6 +2,7 @@ package io.ctsync.e2e.config;
 
 import static io.ctsync.e2e.harness.Pipeline.T;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ctsync.e2e.harness.CapturedLog;
 import io.ctsync.e2e.harness.Destination;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A config that was typed by hand is understood, or its slips are pointed out. */
 class SlipsTest {
@@ -32,8 +35,6 @@ class SlipsTest {
             "consumer.override.max.poll.records",
             "topic.creation.groups",
             "transaction.boundary.interval.ms",
-            "publication.x.tables",
-            "row.filter.dbo.a.b",
             "owner");
 
     private final Pipeline p = new Pipeline(Destination.POSTGRES).track("t", T, "INSERT t VALUES (1, 'a')");
@@ -46,27 +47,20 @@ class SlipsTest {
     @Test
     void theSourceSuggestsTheRightKey() {
         Map<String, String> slips = Map.of(
-                "table.inlcude.list", "table.include.list",
                 "SNAPSHOT_MODE", "snapshot.mode",
                 "poll.interval", "poll.interval.ms",
-                "row.filters.dbo.t", "row.filter.dbo.t",
                 "publication.sales.table", "publication.sales.tables",
-                "task.max", "tasks.max",
-                "table.whitelist", "table.include.list");
+                "task.max", "tasks.max");
         slips.keySet().forEach(key -> p.source.with(key, "secret"));
         NOT_SLIPS.forEach(key -> p.source.with(key, "x"));
+        p.source.with("row.filter.dbo.a.b", "");
         assertSuggests(slips, p.source::start);
     }
 
     @Test
     void theSinkSuggestsTheRightKey() {
         Map<String, String> slips = Map.of(
-                "delete.enable",
-                "delete.enabled",
-                "connection.username",
-                "connection.user",
-                "topic.regex",
-                "topics.regex");
+                "auto.creat", "auto.create", "connection.username", "connection.user", "topic.regex", "topics.regex");
         Map<String, String> config = new HashMap<>();
         slips.keySet().forEach(key -> config.put(key, "secret"));
         NOT_SLIPS.forEach(key -> config.put(key, "x"));
@@ -81,6 +75,69 @@ class SlipsTest {
                         .configValues())
                 .flatMap(value -> value.errorMessages())
                 .contains("'conection.url' isn't an option, and is ignored. Did you mean 'connection.url'?");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "column.exclude.lst, column.exclude.list",
+        "COLUMN_EXCLUDE_LIST, column.exclude.list",
+        "columns.excluded, column.exclude.list",
+        "column.blacklist, column.exclude.list",
+        "column.whitelist, column.include.list",
+        "column.mask.with.8.chars, column.exclude.list",
+        "column.mask.hash.SHA-256.with.salt.x, column.exclude.list",
+        "column.truncate.to.5.chars, column.exclude.list",
+        "table.inlcude.list, table.include.list",
+        "table.whitelist, table.include.list",
+        "schema.exclude.list, table.exclude.list",
+        "schema.include.list, table.include.list",
+        "row.filters.dbo.t, row.filter.dbo.t",
+        "row.filtr.dbo.t, row.filter.dbo.t",
+        "snapshot.select.statement.overrides, row.filter.<schema>.<table>",
+        "query, row.filter.<schema>.<table>",
+        "publication.sales.tables, publications"
+    })
+    void theSourceRefusesAKeyThatWasMeantAsAGuard(String key, String right) {
+        p.source.with(key, "secret");
+
+        assertThat(p.source.validate()).containsOnlyKeys(key);
+        assertThat(p.source.validate().get(key))
+                .singleElement()
+                .asString()
+                .contains(right)
+                .doesNotContain("secret");
+        assertThatThrownBy(p.source::start).hasMessageContainingAll(key, right);
+        assertThat(p.topics.all()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "delete.enable, delete.enabled",
+        "delete.extra.row, delete.extra.rows",
+        "keep.extra.rows, delete.extra.rows",
+        "column.exclude.list, column.exclude.list on the source",
+        "fields.whitelist, column.include.list on the source",
+        "row.filter.dbo.t, on the source"
+    })
+    void theSinkRefusesAKeyThatWasMeantAsAGuard(String key, String right) {
+        p.sink.with(key, "false");
+
+        assertThat(p.sink.validate().get(key)).singleElement().asString().contains(right);
+        assertThatThrownBy(p.sink::drain).hasMessageContainingAll(key, right);
+    }
+
+    @Test
+    void debeziumsHarmlessOptionsAreLetThrough() {
+        List.of(
+                        "include.schema.changes",
+                        "table.ignore.builtin",
+                        "schema.history.internal.skip.unparseable.ddl",
+                        "query.fetch.size",
+                        "database.encrypt",
+                        "include.unknown.datatypes")
+                .forEach(key -> p.source.with(key, "true"));
+
+        assertThat(p.source.validate()).isEmpty();
     }
 
     @Test

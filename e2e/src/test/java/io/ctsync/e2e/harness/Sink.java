@@ -40,6 +40,11 @@ public final class Sink implements AutoCloseable {
         return this;
     }
 
+    public Sink without(String key) {
+        config.remove(key);
+        return this;
+    }
+
     /** A record that it turns to null is never delivered. */
     public Sink transformedBy(UnaryOperator<SinkRecord> transform) {
         this.transform = transform;

@@ -208,6 +208,11 @@ public final class Source implements AutoCloseable {
         sent.put(partition, offset);
     }
 
+    /** Those of the last records polled, by partition. */
+    public Map<Map<String, ?>, Map<String, ?>> sentOffsets() {
+        return Map.copyOf(sent);
+    }
+
     public void commit() {
         committed.putAll(sent);
     }

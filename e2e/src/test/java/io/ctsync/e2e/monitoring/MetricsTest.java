@@ -56,6 +56,7 @@ class MetricsTest {
         oneTable(layout, 6);
         p.prepare("t", T, "id int PRIMARY KEY, v varchar(50)");
         p.to.execute("INSERT INTO dbo.t VALUES (98, 'extra'), (99, 'extra')");
+        p.sink.with("delete.extra.rows", true);
         p.source.start();
         p.mirror();
         p.from.execute(

@@ -34,6 +34,7 @@ class BadRowsTest {
         String check = " CONSTRAINT no_bad CHECK (v <> 'bad')";
         p.prepare("t", "id int PRIMARY KEY, v nvarchar(5)" + check, "id int PRIMARY KEY, v varchar(5)" + check);
         p.to.execute("INSERT INTO dbo.t VALUES (13, 'old'), (99, 'extra')");
+        p.sink.with("delete.extra.rows", true);
     }
 
     @ParameterizedTest

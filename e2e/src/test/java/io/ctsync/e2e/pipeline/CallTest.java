@@ -228,7 +228,7 @@ class CallTest extends CallFixture {
     void aCallOnATableThatSeveralSourcesFeedStopsTheSink(Destination destination) {
         open(destination, 4);
         p.track("more", Reprice.PRODUCTS, "INSERT more VALUES (9, 1, 100)");
-        p.sink.with("table.name.format", "dbo.products");
+        p.sink.with("table.name.format", "dbo.products").with("shared.table.list", "dbo.products");
         start();
         send(CALL);
         assertThatThrownBy(p.sink::drain)

@@ -174,6 +174,7 @@ class FaultsTest {
         byte[] line = ("x".repeat(65_000) + "\n").getBytes(StandardCharsets.UTF_8);
         try (TcpProxy proxy = new TcpProxy(p.to.url() + "&socketTimeout=2");
                 Dialect dialect = new SinkConfig(Map.of("connection.url", proxy.url())).connect(30)) {
+            dialect.session().execute("LOCK TABLE t");
             CopyIn copy = dialect.session()
                     .connection()
                     .unwrap(PGConnection.class)

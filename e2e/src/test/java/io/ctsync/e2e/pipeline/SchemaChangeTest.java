@@ -177,8 +177,10 @@ class SchemaChangeTest {
         p.from.execute("EXEC sp_rename 'dbo.t', 'T'", "INSERT T VALUES (2, 'b')");
         p.source.catchUp("T");
 
-        assertThatThrownBy(p.sink::drain).hasMessageContaining("table.mapping");
-        p.sink.with("table.mapping", "dbo.T:dbo.t").drain();
+        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("table.mapping", "shared.table.list");
+        p.sink.with("table.mapping", "dbo.T:dbo.t")
+                .with("shared.table.list", "dbo.t")
+                .drain();
         assertThat(p.rows("SELECT id FROM t")).containsExactly("1", "2");
     }
 

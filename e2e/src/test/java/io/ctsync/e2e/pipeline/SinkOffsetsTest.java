@@ -214,7 +214,10 @@ class SinkOffsetsTest {
             for (int poll = 0; poll < 3; poll++) {
                 p.sink.deliver(500);
             }
-            assertThat(p.rows("SELECT topic FROM ctsync.ctsync_offsets")).isEmpty();
+            assertThat(
+                            p.rows(
+                                    "SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_name IN ('t', 'ctsync_offsets')"))
+                    .isEmpty();
             proxy.cut();
             p.mirror();
             assertThat(p.sink.retries()).isPositive();

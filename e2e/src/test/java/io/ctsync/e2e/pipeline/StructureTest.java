@@ -113,7 +113,8 @@ class StructureTest {
                     "CREATE TABLE t (v nvarchar(50), id int PRIMARY KEY)",
                     "ALTER TABLE t ENABLE CHANGE_TRACKING",
                     "INSERT t VALUES ('south', 2)");
-            p.sink.with("table.name.format", oneTable ? "dbo.${source.table}" : "${source.name}.${source.table}");
+            p.sink.with("table.name.format", oneTable ? "dbo.${source.table}" : "${source.name}.${source.table}")
+                    .with("shared.table.list", oneTable ? "dbo.t" : "");
             p.source.start();
             second.start().catchUp("t");
             p.sync();

@@ -36,6 +36,7 @@ class SweepTest {
         p = layout.pipeline(destination).track("t", T, "INSERT t SELECT n, 'new' FROM " + numbers(20));
         p.prepare("t", T + ", note int", "id int PRIMARY KEY, v text, note int");
         p.to.execute("INSERT INTO dbo.t VALUES (1, 'old', 7), (99, 'extra', 7)");
+        p.sink.with("delete.extra.rows", true);
     }
 
     @ParameterizedTest
@@ -71,7 +72,7 @@ class SweepTest {
         p = layout.pipeline(Destination.POSTGRES)
                 .track("a", T, "INSERT a VALUES (1, 'a')")
                 .track("b", T, "INSERT b VALUES (2, 'b')");
-        p.sink.with("table.name.format", "dbo.t");
+        p.sink.with("table.name.format", "dbo.t").with("shared.table.list", "dbo.t");
         p.source.start();
         p.sync();
         p.source.markForCopy("a").start();

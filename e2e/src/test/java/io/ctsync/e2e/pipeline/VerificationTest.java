@@ -104,6 +104,7 @@ class VerificationTest {
                 "t",
                 "id bigint PRIMARY KEY, v nvarchar(20), day datetime2, rv rowversion",
                 "id numeric(12,2) PRIMARY KEY, v text, day timestamptz, rv bytea");
+        p.sink.with("source.time.zone", "Asia/Kathmandu");
         start();
         for (int id = 0; id < 3; id++) {
             p.from.execute("INSERT t (id, v, day) VALUES (" + id + ", 'v', '20240101')");

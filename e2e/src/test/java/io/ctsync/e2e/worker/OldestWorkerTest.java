@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** The zip, unpacked outside the checkout, on Connect 3.6 in exactly-once mode. */
 class OldestWorkerTest {
     @Test
-    void bothLayoutsReplicate() {
+    void bothLayoutsReplicateOnceTheConverterIsOneThatLosesNothing() {
         try (Deployment mirror = new Deployment(Destination.SQLSERVER, Destination.SQLSERVER);
                 Deployment publication = new Deployment(Destination.SQLSERVER, Destination.POSTGRES);
                 OldestWorker worker = new OldestWorker(mirror.stack)) {
@@ -37,6 +37,8 @@ class OldestWorkerTest {
                     publication.source, publication.sourceConfig("source-publication.json"),
                     publication.sink, publication.sinkConfig());
             ConnectClient connect = new ConnectClient(worker.url());
+            refusesAnotherVendorsConverter(connect, "refused-source", mirror.sourceConfig());
+            refusesAnotherVendorsConverter(connect, "refused-sink", mirror.sinkConfig());
             connectors.forEach(connect::create);
             connectors.keySet().forEach(connect::awaitRunning);
             ConditionFactory patiently = mirror.patiently()
@@ -53,5 +55,19 @@ class OldestWorkerTest {
 
             awaitEqual.run();
         }
+    }
+
+    /** The worker's default for keys is Kafka's own converter, which passes. */
+    private static void refusesAnotherVendorsConverter(ConnectClient connect, String name, Map<String, String> config) {
+        config.keySet().removeIf(key -> key.contains(".converter"));
+        connect.create(name, config);
+        assertThat(connect.awaitFailure(name)).contains("value.converter: Before 4.0", "OtherVendorsConverter");
+        connect.delete(name);
+
+        config.putAll(Map.of("name", name, "value.converter", "io.ctsync.stack.OtherVendorsConverter"));
+        assertThat(connect.validate(config).get("value.converter"))
+                .singleElement()
+                .asString()
+                .contains("Use io.ctsync.avro.AvroConverter");
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public record Batch(Binding binding, List<Row> rows) {
     /**
      * @param key as the source has it
-     * @param values one per bound column; a delete has only its key's
+     * @param values one per column of the binding's targets; a delete has only its key's
      * @param copied whether a copy delivered the key, in this image or an earlier one
      * @param fresh whether it is to be written, and the table is unlikely to have its key
      */

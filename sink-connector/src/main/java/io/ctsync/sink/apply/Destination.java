@@ -24,11 +24,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One connection to the destination, and all that works through it. */
 public record Destination(
         SinkConfig config,
         Dialect dialect,
+        StateTables state,
         OffsetStore offsets,
         LinkStore links,
         TableKeeper keeper,
@@ -40,15 +42,20 @@ public record Destination(
         Dialect dialect = config.connect(Endpoint.LOGIN_SECONDS);
         try {
             new ProcedureFinder(dialect, config).requireAll();
-            new StateTables(dialect, config.stateSchema()).ensure();
+            StateTables state = new StateTables(dialect, config.stateSchema());
+            if (state.exist()) {
+                state.ensure();
+            }
+            dialect.commit();
             LinkStore links = new LinkStore(dialect, config.stateSchema());
             SyncLog log = new SyncLog(dialect, config, metrics::committed);
             return new Destination(
                     config,
                     dialect,
+                    state,
                     new OffsetStore(dialect, config.stateSchema(), config.name()),
                     links,
-                    new TableKeeper(dialect, config, links),
+                    new TableKeeper(dialect, config, state, links),
                     new Copies(dialect, config, log),
                     log,
                     metrics,
@@ -61,6 +68,31 @@ public record Destination(
 
     /** Brings the tables in line with these changes. One is left out only if it deletes from a table that doesn't exist. */
     public List<Routed> route(List<Change> changes) throws SQLException {
+        List<Routed> routed = bind(changes);
+        while (dialect.addsExactColumns() && addExactColumn(routed)) {
+            routed = bind(changes);
+        }
+        return routed;
+    }
+
+    /** Returns whether some value needed one. */
+    private boolean addExactColumn(List<Routed> changes) throws SQLException {
+        for (Routed routed : changes) {
+            @Nullable Object[] values = routed.change().values();
+            if (values.length > 0 && routed.binding().delegation() == null) {
+                for (Binding.Bound column : routed.binding().columns()) {
+                    Object value = values[column.index()];
+                    if (value != null && column.exact() == null && dialect.alters(value, column)) {
+                        keeper.addExactColumn(routed.binding(), column);
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    private List<Routed> bind(List<Change> changes) throws SQLException {
         // Neighbours mostly have the same shape, and comparing shapes by value costs more than applying a row.
         List<TableKeeper.Shape> shapes = new ArrayList<>(changes.size());
         Set<TableKeeper.Shape> distinct = new LinkedHashSet<>();

@@ -4,15 +4,19 @@ import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
 import io.ctsync.common.types.ValueText;
+import io.ctsync.sink.SinkConfig;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a value into its exact equal in another type, or refuses. Both databases would round or clip it silently. */
 public final class Fit {
@@ -63,11 +67,8 @@ public final class Fit {
             }
             case TIMESTAMP -> timestamp(type, local(value));
             case OFFSET_TIMESTAMP -> {
-                OffsetDateTime at = value instanceof OffsetDateTime zoned
-                        ? zoned
-                        : local(value).atOffset(ZoneOffset.UTC);
-                requireDigits(type, at.getNano());
-                yield at;
+                requireDigits(type, as(OffsetDateTime.class, value).getNano());
+                yield value;
             }
             case VECTOR -> {
                 require(
@@ -77,6 +78,26 @@ public final class Fit {
             }
             case VARIANT -> as(Variant.class, value);
         };
+    }
+
+    /**
+     * Gives a date or a time without a zone the offset that it had. One that a day had twice gets the earlier.
+     *
+     * @param zone null for a value that needs none
+     */
+    public static Object inZone(Object value, @Nullable ZoneId zone) {
+        if (zone == null) {
+            return value;
+        }
+        LocalDateTime local = local(value);
+        List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
+        if (offsets.isEmpty()) {
+            throw new Misfit(
+                    "the clocks of " + zone + " skipped that time",
+                    "Set " + SinkConfig.TIME_ZONE
+                            + " to the source's true zone or to a fixed offset, or give the column a type without a zone");
+        }
+        return local.atOffset(offsets.get(0));
     }
 
     private static long whole(Object value, long min, long max) {

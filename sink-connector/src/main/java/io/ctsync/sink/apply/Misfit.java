@@ -25,6 +25,10 @@ public final class Misfit extends RuntimeException {
         this.advice = advice;
     }
 
+    public String adviceOr(String usual) {
+        return advice.isEmpty() ? usual : advice;
+    }
+
     public DataException explain(Binding binding, Binding.Bound column, List<Object> key, Ddl ddl) {
         TargetColumn target = column.target();
         TargetColumn wanted = ddl.columnFor(column.source(), target.name());
@@ -35,13 +39,12 @@ public final class Misfit extends RuntimeException {
                 : wanted;
         wanted = wanted.allowingNull(target.nullable() || column.source().nullable());
         boolean delegated = binding.delegation() != null;
-        String fix = delegated
-                ? "Give the parameter a type that holds the value"
-                : !advice.isEmpty()
-                        ? advice
+        String fix = adviceOr(
+                delegated
+                        ? "Give the parameter a type that holds the value"
                         : wanted.equals(target)
                                 ? "Give the column a type that holds the value"
-                                : "Run: " + ddl.alterColumn(binding.table(), target, wanted);
+                                : "Run: " + ddl.alterColumn(binding.table(), target, wanted));
         return new DataException("The value for the " + (delegated ? "parameter " : "column ") + target.name() + " of "
                 + binding.table() + " at key "
                 + ValueText.describeKey(

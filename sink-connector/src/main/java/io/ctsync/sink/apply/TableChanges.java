@@ -8,6 +8,7 @@ import io.ctsync.common.types.ValueText;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.schema.ExactValues;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -84,8 +85,11 @@ public final class TableChanges {
                 .binding();
         List<Batch> batches = new ArrayList<>(List.of(new Batch(current, new ArrayList<>())));
         Map<Binding, Batch> byBinding = new IdentityHashMap<>(Map.of(current, batches.get(0)));
+        int width = current.targets().size();
         for (Pending row : pending) {
+            Binding before = current;
             current = row.isDelete() ? current : row.binding();
+            width = current == before ? width : current.targets().size();
             Batch batch = byBinding.get(current);
             if (batch == null) {
                 batch = new Batch(current, new ArrayList<>());
@@ -96,7 +100,7 @@ public final class TableChanges {
                     .add(new Batch.Row(
                             row.isDelete(),
                             row.key(),
-                            fit(row, current.columns().size()),
+                            fit(row, width),
                             row.change().stamp(),
                             row.copied(),
                             row.fresh() && !row.isDelete()));
@@ -108,9 +112,13 @@ public final class TableChanges {
         @Nullable Object[] values = new Object[width];
         List<Binding.Bound> columns =
                 row.isDelete() ? row.binding().key() : row.binding().columns();
+        int nextExact = columns.size();
         for (int i = 0; i < columns.size(); i++) {
             Binding.Bound column = columns.get(i);
             Object value = row.change().values()[column.index()];
+            if (column.exact() != null && !row.isDelete()) {
+                values[nextExact++] = value != null && dialect.alters(value, column) ? ExactValues.text(value) : null;
+            }
             try {
                 if (value == null && !column.target().nullable()) {
                     throw new Misfit("it is NULL");

@@ -7,6 +7,8 @@ import io.ctsync.sink.copy.Sweeper;
 import io.ctsync.sink.publication.Publication;
 import io.ctsync.sink.publication.StageNumbers;
 import io.ctsync.sink.record.Event;
+import io.ctsync.sink.schema.TableKeeper;
+import io.ctsync.sink.state.Progress;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.jspecify.annotations.Nullable;
@@ -55,13 +58,34 @@ public final class Writer implements AutoCloseable {
     public void seek(Set<TopicPartition> unknown, List<Event> batch) throws SQLException {
         if (!unknown.isEmpty()) {
             sweeper.wake();
-            assignment.learn(destination.offsets().read(unknown), batch);
+
+            assignment.learn(
+                    destination.state().exist()
+                            ? destination.offsets().read(unknown)
+                            : unknown.stream()
+                                    .collect(Collectors.toMap(partition -> partition, partition -> Progress.NONE)),
+                    batch);
             destination.dialect().commit();
         }
     }
 
     public void write(List<Event> batch) throws SQLException {
         seek(assignment.unknown(batch), batch);
+        if (!destination.state().areEnsured()) {
+            if (batch.isEmpty() && !destination.state().exist()) {
+                destination.dialect().commit();
+                assignment.batchDone();
+                return;
+            }
+            destination
+                    .keeper()
+                    .requireNoSource(batch.stream()
+                            .flatMap(event -> Stream.ofNullable(event.change()))
+                            .map(TableKeeper.Shape::of)
+                            .distinct()
+                            .toList());
+            destination.state().ensure();
+        }
         Set<TopicPartition> ofPublications = new HashSet<>(publications.keySet());
         for (Event event : batch) {
             if (event.mark() != null || assignment.progress(event.partition()).mark() != null) {
@@ -93,7 +117,7 @@ public final class Writer implements AutoCloseable {
     }
 
     public boolean awaitsSweep() {
-        return sweeper.isWaiting();
+        return destination.state().areEnsured() && sweeper.isWaiting();
     }
 
     /** Makes the next call use the connection. A restore ends it, which an idle sink would otherwise never learn. */

@@ -3,6 +3,7 @@ package io.ctsync.sink.copy;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.naming.ProcedureNames;
@@ -13,6 +14,8 @@ import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +50,7 @@ public final class Copies {
     /** Whether the table is meant to hold this feed's rows and no others. */
     public boolean isMirror(CopyStore.States states, Feed feed) {
         return config.deletesExtraRows()
+                && !config.isDeclaredShared(feed.table())
                 && states.hasOnly(feed)
                 && procedures.upsertOf(feed.origin().name()).isEmpty();
     }
@@ -103,6 +107,7 @@ public final class Copies {
     public boolean sweep(Binding binding, long version) throws SQLException {
         long deleted;
         try {
+            refuseCascades(binding);
             deleted = session.count(sql(Feed.of(binding)).deleteUnseen(binding, ROWS_PER_SWEEP))[0];
         } catch (SQLException e) {
             throw SqlErrors.explained(
@@ -114,6 +119,36 @@ public final class Copies {
         log.add(List.of(SyncLog.Entry.at(
                 binding.table(), version, new StagedTable.Counts(0, deleted, 0, 0), SyncLog.Status.SWEPT, "")));
         return deleted >= ROWS_PER_SWEEP;
+    }
+
+    /** A publication has suspended the foreign keys that it sees by now, and the table layout allows none between its tables. */
+    private void refuseCascades(Binding binding) throws SQLException {
+        SweepSql sql = sql(Feed.of(binding));
+        String deleting = "Deleting the rows of " + binding.table() + " that its source doesn't have ";
+        String orKeep = ", or set " + SinkConfig.DELETE_EXTRA + "=false; then restart the task.";
+        for (Cascade cascade : dialect.cascadesFrom(binding.table())) {
+            long rows;
+            try {
+                rows = session.one(sql.countChildrenOfUnseen(binding, cascade), List.of(), row -> row.getLong(1));
+            } catch (SQLException e) {
+                if (!SqlErrors.isDenied(e)) {
+                    throw e;
+                }
+                throw new ConnectException(deleting + "could cascade into " + cascade.child()
+                        + ", which the sink's login can't read. Grant it SELECT on that table" + orKeep);
+            }
+            if (rows > 0) {
+                throw new ConnectException(deleting + "would change " + rows + " rows of " + cascade.child()
+                        + " too, through the foreign key " + cascade.name() + ". Delete or repoint those rows yourself"
+                        + orKeep);
+            }
+        }
+        Optional<String> grant = dialect.grantToSeeReferences(binding.table(), binding.isMirror());
+        if (grant.isPresent() && session.exists(sql.anyUnseen(binding), List.of())) {
+            throw new ConnectException(
+                    deleting + "could cascade through a foreign key that the sink's login can't see. Run: "
+                            + grant.get() + ";" + orKeep.substring(1));
+        }
     }
 
     /** Says, in the sync log too, why a table may differ from its source. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.schema.Binding;
@@ -29,7 +30,7 @@ final class SweepSql {
     }
 
     String anyRow() {
-        return "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + ddl.quote(table) + ")";
+        return ddl.anyRow(table, "1 = 1");
     }
 
     String create(Binding binding) {
@@ -58,6 +59,16 @@ final class SweepSql {
 
     String anyUnseen(Binding binding) {
         return "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + ddl.quote(table) + " AS t WHERE " + isUnseen(binding) + ")";
+    }
+
+    String countChildrenOfUnseen(Binding binding, Cascade cascade) {
+        return "SELECT SUM(CAST(1 AS bigint)) FROM " + ddl.quote(cascade.child()) + " AS c JOIN " + ddl.quote(table)
+                + " AS t ON "
+                + IntStream.range(0, cascade.columns().size())
+                        .mapToObj(i -> "c." + ddl.quote(cascade.columns().get(i)) + " = t."
+                                + ddl.quote(cascade.parentColumns().get(i)))
+                        .collect(joining(" AND "))
+                + " WHERE " + isUnseen(binding);
     }
 
     String deleteUnseen(Binding binding, int limit) {

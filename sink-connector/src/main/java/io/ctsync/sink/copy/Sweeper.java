@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.record.DeleteHeaders;
 import io.ctsync.common.record.Notice;
-import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.apply.Destination;
 import io.ctsync.sink.record.SourceTable;
@@ -116,13 +115,8 @@ public final class Sweeper {
 
     private @Nullable Binding bind(CopyState.Finish finish) throws SQLException {
         DeleteHeaders key = DeleteHeaders.parseTable(finish.key());
-        Stamp stamp = finish.stamp();
-        TableKeeper.Shape shape = new TableKeeper.Shape(
-                new SourceTable(key.origin(), finish.notice().topic(), key.key(), true),
-                true,
-                stamp.tableCreated(),
-                stamp.generation(),
-                stamp.definition());
+        TableKeeper.Shape shape = TableKeeper.Shape.of(
+                new SourceTable(key.origin(), finish.notice().topic(), key.key(), true), finish.stamp());
         return destination.keeper().bind(List.of(shape)).get(shape);
     }
 

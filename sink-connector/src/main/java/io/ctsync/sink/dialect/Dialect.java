@@ -2,7 +2,9 @@ package io.ctsync.sink.dialect;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
@@ -59,14 +61,37 @@ public interface Dialect extends AutoCloseable {
     /** Whether the table has a constraint of this name that isn't in force. */
     boolean hasDisabled(TableName table, String constraint) throws SQLException;
 
-    /** Streams the bound columns of every row, as values of their destination types. */
+    /** Streams the binding's targets of every row, as values of their destination types. */
     void scan(Binding binding, Consumer<@Nullable Object[]> rows) throws SQLException;
 
     /** Runs the checks that wait for the commit, since DDL is refused while they are pending. */
     void checkDeferred() throws SQLException;
 
-    /** Whether its types hold every SQL Server value. */
+    /** Whether the sink keeps every value exactly, or else stops. */
     boolean isExact();
+
+    /** Whether the column holds only a value near this one, although its type is the closest that the destination has. */
+    boolean alters(Object value, Binding.Bound column);
+
+    /** Whether a column that {@link #alters} a value is to get an exact column beside it. */
+    boolean addsExactColumns();
+
+    /**
+     * Whether a table of this database is the very one that these records were read from.
+     *
+     * @param stamp null for records that have none
+     */
+    SourceMatch matchWithSource(Origin origin, @Nullable Stamp stamp) throws SQLException;
+
+    /** The foreign keys in force through which deleting a row of this table would change other rows. */
+    List<Cascade> cascadesFrom(TableName table) throws SQLException;
+
+    /**
+     * The statement that would let the login see every foreign key to this table, if one may be hidden from it.
+     *
+     * @param createdBySink if so, the keys that it does see are taken to be all
+     */
+    Optional<String> grantToSeeReferences(TableName table, boolean createdBySink) throws SQLException;
 
     /** Whether a user's trigger or procedure can commit the sink's transaction. */
     boolean letsOthersCommit();

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
@@ -69,6 +70,16 @@ public record Naming(String format, NameMap schemas, NameMap tables, NameMap col
         return new TableName(
                 filledSchema.isEmpty() || filledSchema.equals("public") ? defaultSchema : filledSchema,
                 fill.apply(parts.group(2)));
+    }
+
+    /** Those that the config maps one by one, from the source's name to the destination's. */
+    public Map<TableName, TableName> mappedTables() {
+        Map<TableName, TableName> mapped = new TreeMap<>();
+        for (List<String> from : tables.names()) {
+            List<String> to = tables.get(from.get(0), from.get(1)).orElseThrow();
+            mapped.put(new TableName(from.get(0), from.get(1)), new TableName(to.get(0), to.get(1)));
+        }
+        return mapped;
     }
 
     public String column(Origin origin, String column) {

@@ -72,11 +72,16 @@ public final class CallRunner {
                     dialect.fit(
                             whole ? given : given.value(),
                             procedure.name(),
-                            new Binding.Bound(0, new Column(0, argument.name(), given.type(), true, 0), parameter)));
+                            Binding.Bound.of(
+                                    0,
+                                    new Column(0, argument.name(), given.type(), true, 0),
+                                    procedure.name(),
+                                    parameter,
+                                    config.sourceZone())));
         } catch (Misfit e) {
             throw new DataException("The source's " + given.type() + " for the parameter " + parameter.name()
                     + " of the procedure " + procedure.name() + " doesn't fit " + parameter.declaration() + ": "
-                    + e.getMessage() + ". Give the parameter a type that holds it." + RESTART);
+                    + e.getMessage() + ". " + e.adviceOr("Give the parameter a type that holds it") + "." + RESTART);
         }
     }
 }

@@ -11,11 +11,13 @@ import io.ctsync.sink.record.SourceTable;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** Matches a source table's columns with the parameters of the procedures that take its rows. It only reads. */
 public final class ProcedureBinder {
@@ -25,11 +27,13 @@ public final class ProcedureBinder {
     private final ProcedureFinder finder;
     private final ProcedureNames names;
     private final Naming naming;
+    private final @Nullable ZoneId zone;
 
     public ProcedureBinder(Dialect dialect, SinkConfig config) {
         this.finder = new ProcedureFinder(dialect, config);
         this.names = config.procedureNames();
         this.naming = config.naming();
+        this.zone = config.sourceZone();
     }
 
     /** Empty for a table that the sink writes itself. Otherwise the upsert procedure stands where the table would. */
@@ -43,8 +47,12 @@ public final class ProcedureBinder {
         List<Column> key = Column.keyOf(source.columns());
         List<Binding.Bound> bound = Stream.concat(
                         key.stream(), source.columns().stream().filter(other -> !other.isKey()))
-                .map(column ->
-                        new Binding.Bound(source.columns().indexOf(column), column, parameter(upsert, source, column)))
+                .map(column -> Binding.Bound.of(
+                        source.columns().indexOf(column),
+                        column,
+                        upsert.name(),
+                        parameter(upsert, source, column),
+                        zone))
                 .toList();
         if (!source.keyOnly()) {
             upsert.requireComplete(bound.stream().map(Binding.Bound::target).toList(), table.toString(), ADVICE);

@@ -2,6 +2,7 @@ package io.ctsync.sink.publication;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.apply.Destination;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
@@ -160,7 +161,21 @@ final class ConstraintKeeper {
 
     void switchOn(List<Guard> some) throws SQLException {
         for (Guard guard : some.stream().sorted(Guard.RESTORING).toList()) {
-            add(guard.on(), state().made().stream().anyMatch(made -> made.stricter() && is(guard, made)));
+            try {
+                add(guard.on(), state().made().stream().anyMatch(made -> made.stricter() && is(guard, made)));
+            } catch (SQLException e) {
+                if (guard.parent() == null
+                        || members().contains(guard.table())
+                        || !SqlErrors.isConstraintViolation(e)) {
+                    throw e;
+                }
+                throw SqlErrors.explained(
+                        "Some rows of " + guard.table() + ", which isn't replicated, refer to rows of " + guard.parent()
+                                + " that its source doesn't have. Delete or repoint them, or during a copy set "
+                                + SinkConfig.DELETE_EXTRA + "=false. ",
+                        e,
+                        "");
+            }
         }
     }
 

@@ -7,23 +7,21 @@ import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.types.ContentDigest;
-import io.ctsync.common.types.ValueText;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.apply.Destination;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.schema.ExactValues;
 import io.ctsync.sink.schema.TableKeeper;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
-import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Compares destination tables with the source's digests, right after the checkpoint at which those were true. */
 public final class Verifier {
@@ -68,12 +66,7 @@ public final class Verifier {
         List<Binding.Bound> columns = binding.columns();
         ContentDigest digest =
                 new ContentDigest(columns.stream().map(Binding.Bound::source).toList());
-        destination.dialect().scan(binding, row -> {
-            for (int i = 0; i < row.length; i++) {
-                row[i] = asSource(columns.get(i).source().type(), row[i]);
-            }
-            digest.add(row);
-        });
+        destination.dialect().scan(binding, row -> digest.add(ExactValues.asSource(binding, row)));
         Notice.Content found = digest.result();
         if (found.rows() != expected.rows()) {
             return Optional.of(
@@ -107,14 +100,5 @@ public final class Verifier {
                 && Set.of(Kind.CHAR, Kind.NCHAR, Kind.BINARY, Kind.ROWVERSION).contains(source.kind());
         return (pads && !fixedAlike)
                 || (source.kind() == Kind.JSON && column.target().declaration().equals("jsonb"));
-    }
-
-    /** Some types are kept as text. Text that doesn't parse stays as it is, and so differs. */
-    public static @Nullable Object asSource(SqlType type, @Nullable Object value) {
-        try {
-            return value instanceof String text ? ValueText.parse(type, text) : value;
-        } catch (IllegalArgumentException | DateTimeException e) {
-            return value;
-        }
     }
 }

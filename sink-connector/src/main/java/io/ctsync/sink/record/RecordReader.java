@@ -12,6 +12,7 @@ import io.ctsync.common.record.RowParameters;
 import io.ctsync.common.record.SourceBlock;
 import io.ctsync.common.record.SourceReader;
 import io.ctsync.common.record.Stamp;
+import io.ctsync.common.record.SurrogateHeader;
 import io.ctsync.sink.apply.Span;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -190,7 +191,7 @@ public final class RecordReader {
             lastTables.put(keySpace(record), decoder.table());
             recent = new Recent(row.schema(), record.keySchema(), origin, record.topic(), decoder);
         }
-        return new Change(action, recent.decoder().table(), recent.decoder().decode(row), stamp);
+        return new Change(action, recent.decoder().table(), decode(recent.decoder(), row, record), stamp);
     }
 
     private @Nullable Change tombstone(SinkRecord record) {
@@ -206,12 +207,21 @@ public final class RecordReader {
                 DeleteHeaders headers = DeleteHeaders.parseTable(described);
                 return new SourceTable(headers.origin(), record.topic(), headers.key(), true);
             });
-            return new Change(Change.Action.DELETE, decoder.table(), decoder.decode(key), stamp(text(stamp)));
+            return new Change(Change.Action.DELETE, decoder.table(), decode(decoder, key, record), stamp(text(stamp)));
         }
         SourceTable last = lastTables.get(keySpace(record));
         return last == null
                 ? keyed(record, fromTopic(record.topic()), () -> RowDecoder.columns(key.schema(), key.schema()))
                 : keyed(record, last.origin(), () -> Column.keyOf(last.columns()));
+    }
+
+    private static @Nullable Object[] decode(RowDecoder decoder, Struct row, SinkRecord record) {
+        @Nullable Object[] values = decoder.decode(row);
+        Header surrogates = record.headers().lastWithName(SurrogateHeader.NAME);
+        if (surrogates != null) {
+            SurrogateHeader.restore(text(surrogates), decoder.table().columns(), values);
+        }
+        return values;
     }
 
     private Stamp stamp(String header) {

@@ -1,10 +1,15 @@
 package io.ctsync.sink.schema;
 
 import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.procedure.Delegation;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +28,43 @@ public record Binding(
         int keySize,
         boolean isMirror,
         @Nullable Delegation delegation) {
-    /** @param index the column's place in the record */
-    public record Bound(int index, Column source, TargetColumn target) {}
+    /**
+     * @param index the column's place in the record
+     * @param exact the text column that keeps the values which the target can't hold, once there is one
+     * @param zone that of the source's values, where they have none and the target does
+     */
+    public record Bound(
+            int index,
+            Column source,
+            TargetColumn target,
+            @Nullable TargetColumn exact,
+            @Nullable ZoneId zone) {
+        /** Refuses to guess a zone: the destination's readers would see another time than the source's do. */
+        public static Bound of(int index, Column source, TableName table, TargetColumn target, @Nullable ZoneId zone) {
+            Kind.Family from = source.type().family();
+            boolean needsZone = target.type().kind() == Kind.DATETIMEOFFSET
+                    && (from == Kind.Family.TIMESTAMP || from == Kind.Family.DATE);
+            if (needsZone && zone == null) {
+                throw new ConnectException("The source's " + source.name() + " is a " + source.type()
+                        + ", which has no time zone, and in " + table + " it goes into " + target.name() + " "
+                        + target.declaration() + ", which has one. Set " + SinkConfig.TIME_ZONE
+                        + " to the zone that the source's times are in, such as UTC or America/New_York.");
+            }
+            return new Bound(index, source, target, null, needsZone ? zone : null);
+        }
+
+        Bound withExact(@Nullable TargetColumn column) {
+            return new Bound(index, source, target, column, zone);
+        }
+    }
+
+    /** Every column that is written: those of {@link #columns}, and then their exact columns. */
+    public List<TargetColumn> targets() {
+        return Stream.concat(
+                        columns.stream().map(Bound::target),
+                        columns.stream().flatMap(column -> Stream.ofNullable(column.exact())))
+                .toList();
+    }
 
     public List<Bound> key() {
         return columns.subList(0, keySize);

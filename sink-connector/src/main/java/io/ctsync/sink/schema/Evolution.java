@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /** Works out, without touching the database, how an existing table follows one definition of its source. */
 final class Evolution {
@@ -42,6 +44,12 @@ final class Evolution {
     /** The destination's name for each source column. */
     private final Map<Column, String> matched = new LinkedHashMap<>();
 
+    /** By a destination column's name, that of its exact column. */
+    private final Map<String, String> exact = new TreeMap<>();
+
+    /** Whether a column is gone together with its exact column, as after someone ran the sink's renames by hand. */
+    private final boolean lostExactPair;
+
     private final Map<String, String> renames = new HashMap<>();
     private final List<String> statements = new ArrayList<>();
     private boolean retypes;
@@ -50,6 +58,7 @@ final class Evolution {
             TableName table,
             List<TargetColumn> columns,
             List<Links.Link> known,
+            Map<String, String> exactColumns,
             Ddl ddl,
             Function<Column, String> wantedName) {
         this.table = table;
@@ -57,6 +66,10 @@ final class Evolution {
         this.wantedName = wantedName;
         columns.forEach(column -> existing.put(column.name(), column));
         known.stream().filter(link -> existing.containsKey(link.column())).forEach(link -> links.put(link.id(), link));
+        lostExactPair = exactColumns.entrySet().stream().anyMatch(pair -> !existing.containsKey(pair.getKey()));
+        exact.putAll(exactColumns);
+        exact.entrySet()
+                .removeIf(pair -> !existing.containsKey(pair.getKey()) || !existing.containsKey(pair.getValue()));
     }
 
     void follow(SourceTable source, Age age) {
@@ -64,11 +77,14 @@ final class Evolution {
         columns.stream()
                 .filter(column -> links.containsKey(column.id()))
                 .forEach(column -> matched.put(column, link(column).column()));
-        if (age == Age.CURRENT) {
-            rename(columns);
+        if (age != Age.OUTDATED) {
+            rename(age == Age.CURRENT ? columns : List.of(), columns);
         }
         matchByName(columns, String::equals, age);
         matchByName(columns, String::equalsIgnoreCase, age);
+        if (lostExactPair) {
+            adoptExactColumns();
+        }
         for (Column column : columns) {
             if (matched.containsKey(column)) {
                 if (age == Age.CURRENT && links.containsKey(column.id())) {
@@ -117,6 +133,15 @@ final class Evolution {
         return Optional.ofNullable(matched.get(column)).map(existing::get);
     }
 
+    Map<String, String> exactColumns() {
+        return Map.copyOf(exact);
+    }
+
+    @Nullable
+    TargetColumn exactColumnOf(TargetColumn column) {
+        return existing.get(exact.get(column.name()));
+    }
+
     /** Those that no source column feeds, and that would fail every insert. */
     List<TargetColumn> blocking() {
         return existing.values().stream()
@@ -127,6 +152,7 @@ final class Evolution {
     List<Links.Link> links() {
         Map<Integer, Links.Link> all = new TreeMap<>(links);
         all.values().removeIf(link -> matched.containsValue(link.column()));
+        all.replaceAll((id, link) -> link.asDropped());
         matched.forEach((column, name) -> all.put(
                 column.id(),
                 new Links.Link(
@@ -135,12 +161,14 @@ final class Evolution {
                         name,
                         column.type().declaration(),
                         column.type().collation(),
-                        column.nullable())));
+                        column.nullable(),
+                        false)));
         all.remove(0);
         return List.copyOf(all.values());
     }
 
-    private void rename(List<Column> columns) {
+    /** @param columns those whose renames are followed, which is none without a stamp */
+    private void rename(List<Column> columns, List<Column> all) {
         Map<String, String> moves = new LinkedHashMap<>();
         for (Column column : columns) {
             String wanted = wantedName.apply(column);
@@ -158,6 +186,7 @@ final class Evolution {
                             link.column(), ddl.legalColumnName(shorten(link.column()) + "_dropped_" + link.id())));
             if (renamed
                     && existing.containsKey(wanted)
+                    && !exact.containsValue(wanted)
                     && links.values().stream().noneMatch(link -> link.column().equals(wanted))) {
                 throw new ConnectException(
                         "The column " + link(column).column() + " of " + table + " should now be named " + wanted
@@ -166,7 +195,42 @@ final class Evolution {
                 moves.put(link(column).column(), wanted);
             }
         }
+        moveExactColumns(moves, all);
         move(moves);
+    }
+
+    /** An exact column follows its own column's name, and steps aside for a column of the source. */
+    private void moveExactColumns(Map<String, String> moves, List<Column> columns) {
+        Predicate<String> wanted = name -> columns.stream().map(wantedName).anyMatch(name::equalsIgnoreCase);
+        exact.forEach((column, name) -> {
+            if (moves.containsKey(column) || wanted.test(name)) {
+                moves.put(
+                        name,
+                        ExactColumns.namesFor(moves.getOrDefault(column, column), ddl)
+                                .filter(free -> !wanted.test(free)
+                                        && !moves.containsValue(free)
+                                        && (!existing.containsKey(free)
+                                                || exact.entrySet().stream()
+                                                        .anyMatch(other ->
+                                                                other.getValue().equals(free)
+                                                                        && moves.containsKey(other.getKey()))))
+                                .findFirst()
+                                .orElseThrow());
+            }
+        });
+    }
+
+    private void adoptExactColumns() {
+        matched.forEach((column, name) -> {
+            TargetColumn beside =
+                    existing.get(ExactColumns.namesFor(name, ddl).findFirst().orElseThrow());
+            if (!links.containsKey(column.id())
+                    && beside != null
+                    && ExactColumns.suits(beside, ddl)
+                    && !matched.containsValue(beside.name())) {
+                exact.putIfAbsent(name, beside.name());
+            }
+        });
     }
 
     private void move(Map<String, String> moves) {
@@ -188,6 +252,9 @@ final class Evolution {
         after.forEach(column -> existing.put(column.name(), column));
         matched.replaceAll((column, name) -> moves.getOrDefault(name, name));
         links.replaceAll((id, link) -> link.renamed(moves));
+        Map<String, String> before = Map.copyOf(exact);
+        exact.clear();
+        before.forEach((column, name) -> exact.put(moves.getOrDefault(column, column), moves.getOrDefault(name, name)));
         renames.putAll(moves);
     }
 
@@ -197,7 +264,8 @@ final class Evolution {
             existing.keySet().stream()
                     .filter(name -> !matched.containsKey(column)
                             && same.test(name, wantedName.apply(column))
-                            && !matched.containsValue(name))
+                            && !matched.containsValue(name)
+                            && !exact.containsValue(name))
                     .filter(name -> age != Age.OUTDATED
                             || column.id() == 0
                             || links.values().stream()

@@ -1,7 +1,10 @@
 package io.ctsync.sink.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
@@ -11,9 +14,12 @@ import io.ctsync.sink.state.LinkStore;
 import io.ctsync.sink.state.Links;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,28 +39,52 @@ public final class Preview {
             List<TargetColumn> blocking,
             List<Column> absent) {}
 
+    /**
+     * A destination column that still has values from before its source column was left out.
+     *
+     * @param statements what clears them
+     */
+    public record Leftover(TableName table, String column, List<String> statements) {
+        public String message() {
+            return "The column " + column + " of " + table
+                    + " is no longer sent, and still has the values from before. To clear them, run: "
+                    + String.join(" ", statements);
+        }
+    }
+
     private final Dialect dialect;
     private final Ddl ddl;
-    private final LinkStore store;
-    private final TableKeeper keeper;
-    private final boolean hasState;
+    private final SinkConfig config;
+    private final TablePlanner planner;
 
-    public Preview(Dialect dialect, SinkConfig config) throws SQLException {
+    public Preview(Dialect dialect, SinkConfig config) {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
-        this.store = new LinkStore(dialect, config.stateSchema());
-        this.keeper = new TableKeeper(dialect, config, store);
-        this.hasState = new StateTables(dialect, config.stateSchema()).exist();
+        this.config = config;
+        this.planner = new TablePlanner(
+                dialect,
+                config,
+                new StateTables(dialect, config.stateSchema()),
+                new LinkStore(dialect, config.stateSchema()));
     }
 
     /** The table as it is now: a source column that it lacks is left out of the binding. */
-    public Outlook present(SourceTable source, long tableCreated) throws SQLException {
-        return look(source, tableCreated, Evolution.Age.OUTDATED);
+    public Outlook present(SourceTable source, Stamp stamp) throws SQLException {
+        TableKeeper.Shape shape = TableKeeper.Shape.of(source, stamp);
+        TableName table = planner.findOtherThanSource(shape);
+        if (table == null) {
+            return ofNewTable(source);
+        }
+        LinkStore.Feeds feeds = planner.feeds(table);
+        return outlook(
+                source,
+                new TablePlanner.Plan(table, feeds, planner.follow(shape, table, feeds, Evolution.Age.OUTDATED), null));
     }
 
     /** The table once the sink has run the statements. Where the sink would stop, this throws what it would. */
-    public Outlook evolved(SourceTable source, long tableCreated) throws SQLException {
-        Outlook outlook = look(source, tableCreated, Evolution.Age.CURRENT);
+    public Outlook evolved(SourceTable source, Stamp stamp) throws SQLException {
+        TablePlanner.Plan plan = planner.plan(TableKeeper.Shape.of(source, stamp));
+        Outlook outlook = plan == null ? ofNewTable(source) : outlook(source, plan);
         Binding binding = outlook.binding();
         if (outlook.exists()) {
             dialect.prepare(withoutLedger(binding));
@@ -64,58 +94,94 @@ public final class Preview {
         return outlook;
     }
 
-    private Outlook look(SourceTable source, long tableCreated, Evolution.Age age) throws SQLException {
-        TableName table = find(source);
-        if (table == null) {
-            Function<Column, TargetColumn> target = column -> ddl.columnFor(column, keeper.wantedName(source, column));
-            Binding binding = bind(source, keeper.wantedName(source), target.andThen(Optional::of));
-            String create = ddl.createTable(
-                    binding.table(),
-                    source.columns().stream().map(target).toList(),
-                    binding.key().stream().map(Binding.Bound::target).toList());
-            return new Outlook(false, binding, List.of(), List.of(create), List.of(), List.of());
+    /** Why these source tables can't all go to this table, unless it is declared shared or they feed it already. */
+    public Optional<String> collision(TableName table, List<TableName> sources) throws SQLException {
+        if (sources.size() < 2 || config.isDeclaredShared(table)) {
+            return Optional.empty();
         }
-        LinkStore.Feeds feeds = hasState ? store.read(table) : new LinkStore.Feeds(0, List.of());
-        List<Links.Link> links = feeds.from(source.origin())
-                .filter(known -> known.tableCreated() == tableCreated)
-                .map(Links::links)
-                .orElse(List.of());
-        Evolution evolution =
-                new Evolution(table, dialect.columns(table), links, ddl, column -> keeper.wantedName(source, column));
-        evolution.follow(source, age);
+        Set<TableName> feeding = new HashSet<>();
+        for (TableName found : dialect.tablesNamed(table)) {
+            planner.claims().sourcesOf(found, planner.feeds(found)).forEach(origin -> feeding.add(origin.name()));
+        }
+        return sources.stream()
+                        .allMatch(source -> feeding.stream()
+                                .anyMatch(other -> other.toString().equalsIgnoreCase(source.toString())))
+                ? Optional.empty()
+                : Optional.of(TableClaims.collision(
+                        sources.get(0).toString(), sources.get(1).toString(), table));
+    }
+
+    /** @param withheld the columns that the source table has, and doesn't send */
+    public List<Leftover> leftovers(SourceTable source, Stamp stamp, List<Column> withheld) throws SQLException {
+        List<Leftover> leftovers = new ArrayList<>();
+        Outlook outlook = withheld.isEmpty() ? null : present(source, stamp);
+        if (outlook == null || !outlook.exists()) {
+            return leftovers;
+        }
+        TableName table = outlook.binding().table();
+        Set<String> written = new HashSet<>();
+        Set<String> fed = outlook.binding().targets().stream()
+                .map(TargetColumn::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        for (Links links : outlook.feeds()) {
+            for (Links.Link link : links.links()) {
+                if (!links.origin().equals(source.origin())) {
+                    fed.addAll(link.dropped() ? List.of() : List.of(link.column()));
+                } else if (withheld.stream()
+                        .anyMatch(column -> (links.tableCreated() == stamp.tableCreated() && link.id() == column.id())
+                                || link.wanted().equals(planner.wantedName(source, column)))) {
+                    written.add(link.column());
+                }
+            }
+        }
+        for (TargetColumn column : dialect.columns(table)) {
+            if (written.contains(column.name()) && !fed.contains(column.name()) && !column.generated()) {
+                leftover(table, column, outlook.feeds().get(0).exactColumns().get(column.name()))
+                        .ifPresent(leftovers::add);
+            }
+        }
+        return leftovers;
+    }
+
+    private Optional<Leftover> leftover(TableName table, TargetColumn column, @Nullable String exactColumn)
+            throws SQLException {
+        List<String> names = Stream.concat(Stream.of(column.name()), Stream.ofNullable(exactColumn))
+                .map(ddl::quote)
+                .toList();
+        String holdsValue = names.stream().map(name -> name + " IS NOT NULL").collect(joining(" OR "));
+        if (!dialect.session().exists(ddl.anyRow(table, holdsValue), List.of())) {
+            return Optional.empty();
+        }
+        List<String> statements = new ArrayList<>();
+        if (!column.nullable()) {
+            statements.add(ddl.alterColumn(table, column, column.allowingNull(true)) + ";");
+        }
+        statements.add("UPDATE " + ddl.quote(table) + " SET "
+                + names.stream().map(name -> name + " = NULL").collect(joining(", ")) + " WHERE " + holdsValue + ";");
+        return Optional.of(new Leftover(table, column.name(), statements));
+    }
+
+    private Outlook ofNewTable(SourceTable source) {
+        return new Outlook(
+                false,
+                planner.bindNew(source),
+                List.of(),
+                List.of(planner.createStatement(source)),
+                List.of(),
+                List.of());
+    }
+
+    private Outlook outlook(SourceTable source, TablePlanner.Plan plan) {
+        Evolution evolution = plan.evolution();
         return new Outlook(
                 true,
-                bind(source, table, evolution::targetOf),
-                feeds.sources(),
+                planner.bind(source, plan),
+                plan.feeds().sources(),
                 evolution.statements(),
                 evolution.blocking(),
                 source.columns().stream()
                         .filter(column -> evolution.targetOf(column).isEmpty())
                         .toList());
-    }
-
-    private @Nullable TableName find(SourceTable source) throws SQLException {
-        if (hasState) {
-            return keeper.find(source);
-        }
-        TableName wanted = keeper.wantedName(source);
-        List<TableName> candidates = dialect.tablesNamed(wanted);
-        return candidates.contains(wanted)
-                ? wanted
-                : candidates.stream().findFirst().orElse(null);
-    }
-
-    private static Binding bind(SourceTable source, TableName table, Function<Column, Optional<TargetColumn>> targets) {
-        List<Column> key = Column.keyOf(source.columns());
-        List<Binding.Bound> bound = Stream.concat(
-                        key.stream(), source.columns().stream().filter(other -> !other.isKey()))
-                .flatMap(column -> targets
-                        .apply(column)
-                        .filter(target -> column.isKey() || !target.generated())
-                        .map(target -> new Binding.Bound(source.columns().indexOf(column), column, target))
-                        .stream())
-                .toList();
-        return new Binding(source.origin(), table, 0, bound, key.size(), false, null);
     }
 
     /** Keys without column ids get the dialect's checks, and no ledger is created for them. */
@@ -129,7 +195,9 @@ public final class Preview {
                                 bound.source().type(),
                                 false,
                                 bound.source().keyOrdinal()),
-                        bound.target()))
+                        bound.target(),
+                        null,
+                        null))
                 .toList();
         return new Binding(binding.origin(), binding.table(), 0, key, key.size(), false, null);
     }

@@ -2,17 +2,16 @@ package io.ctsync.sink.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ctsync.common.model.Column;
-import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.naming.Naming;
 import io.ctsync.sink.procedure.ProcedureBinder;
 import io.ctsync.sink.record.Change;
 import io.ctsync.sink.record.SourceTable;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LinkStore;
 import io.ctsync.sink.state.Links;
 import io.ctsync.sink.state.StateTables;
@@ -21,27 +20,47 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds, creates and alters destination tables, in transactions of their own, and remembers how to write to them. */
 public final class TableKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(TableKeeper.class);
 
     /** All that a binding depends on. */
-    public record Shape(SourceTable table, boolean stamped, long tableCreated, long generation, long definition) {
+    public record Shape(
+            SourceTable table,
+            boolean stamped,
+            long tableCreated,
+            long generation,
+            boolean fullCopy,
+            long definition,
+            @Nullable String databaseId) {
         public static Shape of(Change change) {
-            Stamp stamp = change.stamp();
+            return of(change.table(), change.stamp());
+        }
+
+        public static Shape of(SourceTable table, @Nullable Stamp stamp) {
             return stamp == null
-                    ? new Shape(change.table(), false, 0, 0, 0)
-                    : new Shape(change.table(), true, stamp.tableCreated(), stamp.generation(), stamp.definition());
+                    ? new Shape(table, false, 0, 0, false, 0, null)
+                    : new Shape(
+                            table,
+                            true,
+                            stamp.tableCreated(),
+                            stamp.generation(),
+                            stamp.fullCopy(),
+                            stamp.definition(),
+                            stamp.databaseId());
         }
 
         /** A quick test, which may miss an equal shape. */
@@ -53,18 +72,14 @@ public final class TableKeeper {
                             : stamped
                                     && tableCreated == stamp.tableCreated()
                                     && generation == stamp.generation()
-                                    && definition == stamp.definition());
+                                    && definition == stamp.definition()
+                                    && Objects.equals(databaseId, stamp.databaseId()));
         }
-    }
 
-    /** The table as it is, and what would have to change. */
-    private record Plan(
-            TableName table,
-            LinkStore.Feeds feeds,
-            Evolution evolution,
-            @Nullable Links newLinks) {
-        boolean isSettled() {
-            return evolution.statements().isEmpty() && newLinks == null;
+        /** What its records' stamps have in common. */
+        @Nullable
+        Stamp stamp() {
+            return stamped ? new Stamp(tableCreated, generation, fullCopy, definition, 0, 0, databaseId) : null;
         }
     }
 
@@ -76,17 +91,18 @@ public final class TableKeeper {
     private final Dialect dialect;
     private final Ddl ddl;
     private final SinkConfig config;
-    private final Naming naming;
+    private final TablePlanner planner;
+    private final CopyStore copies;
     private final LinkStore store;
     private final ProcedureBinder procedures;
     private final Map<Shape, Binding> bindings = new HashMap<>();
-    private final Set<TableName> created = new HashSet<>();
 
-    public TableKeeper(Dialect dialect, SinkConfig config, LinkStore store) {
+    public TableKeeper(Dialect dialect, SinkConfig config, StateTables state, LinkStore store) {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
-        this.naming = config.naming();
+        this.planner = new TablePlanner(dialect, config, state, store);
+        this.copies = new CopyStore(dialect, config);
         this.store = store;
         this.procedures = new ProcedureBinder(dialect, config);
     }
@@ -120,24 +136,94 @@ public final class TableKeeper {
         return consistent ? bound : bind(shapes);
     }
 
+    /** For before the sink's own tables are created, so that a sink that was pointed at its source writes nothing there. */
+    public void requireNoSource(Collection<Shape> shapes) throws SQLException {
+        for (Shape shape : shapes) {
+            if (!shape.table().columns().isEmpty()
+                    && config.procedureNames()
+                            .upsertOf(shape.table().origin().name())
+                            .isEmpty()) {
+                planner.findOtherThanSource(shape);
+            }
+        }
+    }
+
+    /** Gives a column its exact column. The table's bindings are made anew after that. */
+    public void addExactColumn(Binding binding, Binding.Bound column) throws SQLException {
+        TableName table = binding.table();
+        store.lock();
+        LinkStore.Feeds feeds = store.read(table);
+        // Otherwise another task has changed the table, perhaps in just this way.
+        if (feeds.revision() == binding.revision()) {
+            Map<String, String> exact = new HashMap<>(feeds.exactColumns());
+            exact.put(column.target().name(), exactColumnFor(binding, column, feeds));
+            store.write(
+                    table,
+                    feeds.next(
+                            feeds.sources().isEmpty() ? Links.claim(binding.origin(), false, false) : null,
+                            Map.of(),
+                            exact));
+        }
+        dialect.commit();
+        bindings.values().removeIf(other -> other.table().equals(table));
+    }
+
+    /** Adds it, or takes the one that the user added. A column that holds anything, or that a source feeds, isn't taken. */
+    private String exactColumnFor(Binding binding, Binding.Bound column, LinkStore.Feeds feeds) throws SQLException {
+        TableName table = binding.table();
+        Map<String, TargetColumn> existing =
+                dialect.columns(table).stream().collect(Collectors.toMap(TargetColumn::name, Function.identity()));
+        Set<String> inUse = new HashSet<>(feeds.exactColumns().values());
+        binding.targets().forEach(target -> inUse.add(target.name()));
+        feeds.sources().forEach(links -> links.links().forEach(link -> inUse.add(link.column())));
+        for (Iterator<String> names =
+                        ExactColumns.namesFor(column.target().name(), ddl).iterator();
+                ; ) {
+            String name = names.next();
+            TargetColumn found = existing.get(name);
+            if (found == null) {
+                String statement = ddl.addColumn(table, ExactColumns.define(name, ddl));
+                if (!config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+                    throw new ConnectException("The column " + column.target().name() + " of " + table
+                            + " can't hold one of the source's values exactly, and " + SinkConfig.AUTO_EVOLVE
+                            + " is off. Run: " + statement + "; then restart the task.");
+                }
+                dialect.runDdl(statement);
+                return name;
+            } else if (!inUse.contains(name)
+                    && ExactColumns.suits(found, ddl)
+                    && !dialect.session().exists(ddl.anyRow(table, ddl.quote(name) + " IS NOT NULL"), List.of())) {
+                return name;
+            }
+        }
+    }
+
     private void settle(Shape shape) throws SQLException {
         Optional<Binding> delegated = procedures.bind(shape.table());
         if (delegated.isPresent()) {
             keep(shape, delegated.get());
             return;
         }
-        Plan plan = plan(shape, false);
-        if (plan == null && shape.table().keyOnly()) {
-            dialect.commit();
-            return;
+        TablePlanner.Plan plan = null;
+        try {
+            plan = planner.plan(shape);
+            if (plan == null && shape.table().keyOnly()) {
+                dialect.commit();
+                return;
+            }
+        } catch (ConnectException e) {
+            LOG.debug("Looking again under the lock, since another task may be halfway through a change", e);
         }
         if (plan == null || !plan.isSettled()) {
             dialect.commit();
             store.lock();
-            plan = plan(shape, true);
-            if (plan == null) {
+            plan = planner.plan(shape);
+            if (plan == null && shape.table().keyOnly()) {
+                dialect.commit();
+                return;
+            } else if (plan == null) {
                 create(shape.table());
-                plan = requireNonNull(plan(shape, true), "the table was just created");
+                plan = requireNonNull(planner.plan(shape), "the table was just created");
             }
             plan = carryOut(plan);
         }
@@ -152,94 +238,9 @@ public final class TableKeeper {
         bindings.put(shape, binding);
     }
 
-    private @Nullable Plan plan(Shape shape, boolean locked) throws SQLException {
-        SourceTable source = shape.table();
-        TableName table = find(source);
-        if (table == null) {
-            return null;
-        }
-        LinkStore.Feeds feeds = store.read(table);
-        Links known = feeds.from(source.origin()).orElse(null);
-        Evolution.Age age = age(shape, known);
-
-        boolean sameIds = known != null && (!shape.stamped() || known.tableCreated() == shape.tableCreated());
-        Evolution evolution = new Evolution(
-                table,
-                dialect.columns(table),
-                known == null
-                        ? List.of()
-                        : sameIds
-                                ? known.links()
-                                : age == Evolution.Age.CURRENT
-                                        ? known.matchedByName(source.columns(), column -> wantedName(source, column))
-                                        : List.of(),
-                ddl,
-                column -> wantedName(source, column));
-        try {
-            evolution.follow(source, age);
-        } catch (ConnectException e) {
-            if (locked) {
-                throw e;
-            }
-            // Another task may be halfway through changing the table.
-            dialect.commit();
-            store.lock();
-            return plan(shape, true);
-        }
-        Links links = new Links(
-                source.origin(),
-                created.contains(table) || (known != null && known.createdBySink()),
-                shape.tableCreated(),
-                shape.generation(),
-                shape.definition(),
-                evolution.links());
-        return new Plan(table, feeds, evolution, age == Evolution.Age.CURRENT && !links.equals(known) ? links : null);
-    }
-
-    private static Evolution.Age age(Shape shape, @Nullable Links known) {
-        if (shape.table().keyOnly()) {
-            return Evolution.Age.OUTDATED;
-        } else if (!shape.stamped()) {
-            return Evolution.Age.UNKNOWN;
-        }
-        boolean outdated = known != null
-                && (shape.generation() == known.generation()
-                        ? shape.definition() < known.definition()
-                        : shape.generation() < known.generation());
-        return outdated ? Evolution.Age.OUTDATED : Evolution.Age.CURRENT;
-    }
-
-    /** Takes another letter case, unless that table belongs to a source table that differs from this one just so. */
-    @Nullable
-    TableName find(SourceTable source) throws SQLException {
-        TableName wanted = wantedName(source);
-        List<TableName> candidates = dialect.tablesNamed(wanted);
-        if (candidates.contains(wanted)) {
-            return wanted;
-        }
-        for (TableName candidate : candidates) {
-            if (store.read(candidate).sources().stream()
-                    .map(Links::origin)
-                    .noneMatch(other -> isTwin(other, source.origin()))) {
-                return candidate;
-            }
-        }
-        return null;
-    }
-
-    private static boolean isTwin(Origin one, Origin other) {
-        return one.server().equals(other.server())
-                && !one.equals(other)
-                && one.toString().equalsIgnoreCase(other.toString());
-    }
-
     private void create(SourceTable source) throws SQLException {
-        TableName table = wantedName(source);
-        Function<Column, TargetColumn> target = column -> ddl.columnFor(column, wantedName(source, column));
-        String statement = ddl.createTable(
-                table,
-                source.columns().stream().map(target).toList(),
-                Column.keyOf(source.columns()).stream().map(target).toList());
+        TableName table = planner.wantedName(source);
+        String statement = planner.createStatement(source);
         if (!config.getBoolean(SinkConfig.AUTO_CREATE)) {
             throw new ConnectException("The table " + table + " doesn't exist, and " + SinkConfig.AUTO_CREATE
                     + " is off. Run: " + statement + "; then restart the task.");
@@ -248,14 +249,24 @@ public final class TableKeeper {
             throw new ConnectException("The name " + table
                     + " differs only in letter case from that of a table that another source table feeds. With "
                     + SinkConfig.TABLE_MAPPING
-                    + ", map it to that table if it was merely renamed, and otherwise to a new one.");
+                    + ", map it to a new table. If it was merely renamed, map it to the old one, and put that in "
+                    + SinkConfig.SHARED_TABLES + ".");
         }
         dialect.ensureSchema(table.schema());
-        created.add(table);
         dialect.runDdl(statement);
+        // Whatever fed an earlier table of this name has no rows in this one, and so no claim to it.
+        LinkStore.Feeds earlier = store.read(table);
+        for (Feed feed : copies.lock(table).feeds(table)) {
+            if (!feed.sourceTable().equals(Optional.of(source.origin()))) {
+                copies.delete(feed);
+            }
+        }
+        Links own =
+                earlier.from(source.origin()).map(Links::ofNewTable).orElse(Links.claim(source.origin(), true, false));
+        store.write(table, new LinkStore.Feeds(earlier.revision() + 1, List.of(own)));
     }
 
-    private Plan carryOut(Plan plan) throws SQLException {
+    private TablePlanner.Plan carryOut(TablePlanner.Plan plan) throws SQLException {
         if (plan.isSettled()) {
             return plan;
         }
@@ -276,41 +287,16 @@ public final class TableKeeper {
         for (String statement : statements) {
             dialect.runDdl(statement);
         }
-        Map<Origin, Links> sources = new LinkedHashMap<>();
-        plan.feeds()
-                .sources()
-                .forEach(links -> sources.put(
-                        links.origin(), links.renamed(plan.evolution().renames())));
-        if (plan.newLinks() != null) {
-            sources.put(plan.newLinks().origin(), plan.newLinks());
-        }
-        LinkStore.Feeds feeds =
-                new LinkStore.Feeds(sources.isEmpty() ? 0 : plan.feeds().revision() + 1, List.copyOf(sources.values()));
+        LinkStore.Feeds feeds = plan.feeds()
+                .next(
+                        plan.newLinks(),
+                        plan.evolution().renames(),
+                        plan.evolution().exactColumns());
         store.write(plan.table(), feeds);
-        return new Plan(plan.table(), feeds, plan.evolution(), null);
+        return new TablePlanner.Plan(plan.table(), feeds, plan.evolution(), null);
     }
 
-    private Binding binding(SourceTable source, Plan plan) {
-        List<Binding.Bound> bound = new ArrayList<>();
-        List<Column> key = Column.keyOf(source.columns());
-        for (Column column : Stream.concat(
-                        key.stream(), source.columns().stream().filter(other -> !other.isKey()))
-                .toList()) {
-            plan.evolution()
-                    .targetOf(column)
-                    .filter(target -> column.isKey() || !target.generated())
-                    .ifPresent(target ->
-                            bound.add(new Binding.Bound(source.columns().indexOf(column), column, target)));
-        }
-        Binding binding = new Binding(
-                source.origin(),
-                plan.table(),
-                plan.feeds().revision(),
-                List.copyOf(bound),
-                key.size(),
-                plan.feeds().sources().size() == 1
-                        && plan.feeds().sources().get(0).createdBySink(),
-                null);
+    private Binding binding(SourceTable source, TablePlanner.Plan plan) {
         if (!source.keyOnly() && !plan.evolution().blocking().isEmpty()) {
             TargetColumn column = plan.evolution().blocking().get(0);
             throw new ConnectException("The column " + column.name() + " of " + plan.table()
@@ -318,19 +304,6 @@ public final class TableKeeper {
                     + " has no such column. Name its counterpart in " + SinkConfig.COLUMN_MAPPING + ", or run: "
                     + ddl.alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
         }
-        return binding;
-    }
-
-    TableName wantedName(SourceTable source) {
-        TableName named = naming.table(source.origin(), source.topic(), ddl.defaultSchema());
-        if (StateTables.isReserved(named, config.stateSchema())) {
-            throw new ConnectException("The table " + named + " would lie among the sink's own. Rename it with "
-                    + SinkConfig.TABLE_MAPPING + ".");
-        }
-        return new TableName(ddl.legalName(named.schema()), ddl.legalName(named.table()));
-    }
-
-    String wantedName(SourceTable source, Column column) {
-        return ddl.legalColumnName(naming.column(source.origin(), column.name()));
+        return planner.bind(source, plan);
     }
 }

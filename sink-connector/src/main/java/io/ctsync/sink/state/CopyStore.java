@@ -33,9 +33,14 @@ public final class CopyStore {
                     .orElse(null);
         }
 
+        public List<Feed> feeds(TableName table) {
+            return byTable.getOrDefault(table, List.of()).stream()
+                    .map(CopyState::feed)
+                    .toList();
+        }
+
         public boolean hasOnly(Feed feed) {
-            return byTable.getOrDefault(feed.table(), List.of()).stream()
-                    .allMatch(state -> state.feed().equals(feed));
+            return feeds(feed.table()).stream().allMatch(feed::equals);
         }
     }
 
@@ -82,6 +87,12 @@ public final class CopyStore {
         if (session.updateEach(sql.updateCopy(), row)[0] == 0) {
             session.updateEach(sql.insertCopy(), row);
         }
+    }
+
+    public void delete(Feed feed) throws SQLException {
+        session.call(
+                sql.deleteCopy(),
+                List.of(LinkStore.id(feed.table()), feed.origin().id()));
     }
 
     private void queue(List<String> ids, boolean alone) throws SQLException {

@@ -4,17 +4,31 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.schema.Binding;
+import java.util.Optional;
 
 /** One source table on its way into one destination table. */
 public record Feed(
         @JsonProperty("table") TableName table,
         @JsonProperty("origin") Origin origin) {
+    private static final String UNVERSIONED = " without versions";
+
     public static Feed of(Binding binding) {
         return new Feed(binding.table(), binding.origin());
     }
 
     /** Records without a version belong to no generation, so they count as a source of their own. */
     public Feed unversioned() {
-        return new Feed(table, new Origin(origin.server() + " without versions", origin.database(), origin.name()));
+        return new Feed(table, new Origin(origin.server() + UNVERSIONED, origin.database(), origin.name()));
+    }
+
+    /** Empty for another connector's tombstones, which have only a topic to go by. */
+    public Optional<Origin> sourceTable() {
+        if (origin.server().endsWith(UNVERSIONED)) {
+            return Optional.of(new Origin(
+                    origin.server().substring(0, origin.server().length() - UNVERSIONED.length()),
+                    origin.database(),
+                    origin.name()));
+        }
+        return origin.database().isEmpty() ? Optional.empty() : Optional.of(origin);
     }
 }

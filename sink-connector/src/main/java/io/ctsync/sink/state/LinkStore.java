@@ -10,9 +10,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Links} of every source that feeds a destination table. */
 public final class LinkStore {
@@ -20,6 +22,23 @@ public final class LinkStore {
 
     /** @param revision rises whenever a task changes the table or its links */
     public record Feeds(long revision, List<Links> sources) {
+        public static final Feeds NONE = new Feeds(0, List.of());
+
+        /** They belong to the table, so every source's links have the same. */
+        public Map<String, String> exactColumns() {
+            return sources.isEmpty() ? Map.of() : sources.get(0).exactColumns();
+        }
+
+        /** The next revision, with these links in place of that source's earlier ones. */
+        public Feeds next(@Nullable Links changed, Map<String, String> renames, Map<String, String> exactColumns) {
+            Map<Origin, Links> next = new LinkedHashMap<>();
+            sources.forEach(links -> next.put(links.origin(), links.afterDdl(renames, exactColumns)));
+            if (changed != null) {
+                next.put(changed.origin(), changed.afterDdl(Map.of(), exactColumns));
+            }
+            return new Feeds(next.isEmpty() ? 0 : revision + 1, List.copyOf(next.values()));
+        }
+
         public Optional<Links> from(Origin origin) {
             return sources.stream()
                     .filter(links -> links.origin().equals(origin))

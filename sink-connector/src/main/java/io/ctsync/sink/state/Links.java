@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * Which destination column each column of a source table feeds. It is what tells a rename from a drop and an add.
  *
  * @param links also those of columns that have since been dropped
+ * @param foreignRows whether the table may hold rows that the sink didn't write, and wasn't told to delete
+ * @param exactColumns by a destination column's name, that of the text column which keeps the values that it can't hold
  */
 public record Links(
         @JsonProperty("origin") Origin origin,
@@ -21,11 +25,27 @@ public record Links(
         @JsonProperty("tableCreated") long tableCreated,
         @JsonProperty("generation") long generation,
         @JsonProperty("definition") long definition,
-        @JsonProperty("links") List<Link> links) {
+        @JsonProperty("links") List<Link> links,
+
+        @JsonProperty("foreignRows") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean foreignRows,
+
+        @JsonProperty("exactColumns") @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        Map<String, String> exactColumns) {
+    public Links {
+        exactColumns = Objects.requireNonNullElse(exactColumns, Map.of());
+    }
+
+    /** For a source table that has claimed its destination, and whose columns aren't known yet. */
+    public static Links claim(Origin origin, boolean createdBySink, boolean foreignRows) {
+        return new Links(origin, createdBySink, 0, 0, 0, List.of(), foreignRows, Map.of());
+    }
+
     /**
      * @param wanted the name that the source and the config ask for
      * @param column the name that the destination has
      * @param type the source's, as {@code collation} and {@code nullable} are
+     * @param dropped whether the source no longer sends the column
      */
     public record Link(
             @JsonProperty("id") int id,
@@ -33,9 +53,16 @@ public record Links(
             @JsonProperty("column") String column,
             @JsonProperty("type") String type,
             @JsonProperty("collation") @Nullable String collation,
-            @JsonProperty("nullable") boolean nullable) {
+            @JsonProperty("nullable") boolean nullable,
+
+            @JsonProperty("dropped") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+            boolean dropped) {
         public Link renamed(Map<String, String> columns) {
-            return new Link(id, wanted, columns.getOrDefault(column, column), type, collation, nullable);
+            return new Link(id, wanted, columns.getOrDefault(column, column), type, collation, nullable, dropped);
+        }
+
+        public Link asDropped() {
+            return new Link(id, wanted, column, type, collation, nullable, true);
         }
     }
 
@@ -52,18 +79,31 @@ public record Links(
                     link.column(),
                     link.type(),
                     link.collation(),
-                    link.nullable()));
+                    link.nullable(),
+                    link.dropped()));
         }
         return matched;
     }
 
-    public Links renamed(Map<String, String> columns) {
+    /** After columns of the destination table were renamed, or exact columns added. */
+    public Links afterDdl(Map<String, String> renames, Map<String, String> exact) {
         return new Links(
                 origin,
                 createdBySink,
                 tableCreated,
                 generation,
                 definition,
-                links.stream().map(link -> link.renamed(columns)).toList());
+                links.stream().map(link -> link.renamed(renames)).toList(),
+                foreignRows,
+                exact);
+    }
+
+    /** For when the sink has created the destination table anew. */
+    public Links ofNewTable() {
+        return new Links(origin, true, tableCreated, generation, definition, links, false, Map.of());
+    }
+
+    public Links withoutForeignRows() {
+        return new Links(origin, createdBySink, tableCreated, generation, definition, links, false, exactColumns);
     }
 }

@@ -122,6 +122,10 @@ final class StateSql {
         return "INSERT INTO " + copies + " (sweeper_id, state, destination_id, source_id) VALUES (?, ?, ?, ?)";
     }
 
+    String deleteCopy() {
+        return "DELETE FROM " + copies + " WHERE destination_id = ? AND source_id = ?";
+    }
+
     String insertLog() {
         return "INSERT INTO " + log
                 + " (logged_at, sink, table_name, from_version, to_version, rows_inserted, rows_updated, rows_deleted, lag_ms, status, detail) VALUES ("

@@ -14,6 +14,7 @@ public final class StateTables {
     private final Dialect dialect;
     private final String schema;
     private final StateSql sql;
+    private boolean ensured;
 
     public StateTables(Dialect dialect, String schema) {
         this.dialect = dialect;
@@ -22,7 +23,13 @@ public final class StateTables {
     }
 
     public boolean exist() throws SQLException {
-        return !dialect.tablesNamed(new TableName(schema, StateSql.FORMAT)).isEmpty();
+        return ensured
+                || !dialect.tablesNamed(new TableName(schema, StateSql.FORMAT)).isEmpty();
+    }
+
+    /** Whether they are known to exist, in a format that this release reads. */
+    public boolean areEnsured() {
+        return ensured;
     }
 
     public void ensure() throws SQLException {
@@ -38,6 +45,7 @@ public final class StateTables {
                     + ", and this release reads format " + FORMAT + ". Run the release that wrote it, or a later one.");
         }
         dialect.commit();
+        ensured = true;
     }
 
     public static boolean isReserved(TableName table, String stateSchema) {

@@ -7,7 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AdmissionTest {
-    private static final Stamp LAST = new Stamp(0, 5, true, 0, 5, 5);
+    private static final Stamp LAST = new Stamp(0, 5, true, 0, 5, 5, null);
 
     @ParameterizedTest
     @CsvSource({
@@ -21,7 +21,7 @@ class AdmissionTest {
         "6, 1, 1, false"
     })
     void aRecordIsStaleOnlyIfANewerOneStandsForIt(long generation, long run, long asOf, boolean stale) {
-        assertThat(Admission.isStale(new Stamp(0, generation, true, 0, run, asOf), LAST))
+        assertThat(Admission.isStale(new Stamp(0, generation, true, 0, run, asOf, null), LAST))
                 .isEqualTo(stale);
     }
 }

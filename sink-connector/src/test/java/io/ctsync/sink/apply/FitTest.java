@@ -20,8 +20,7 @@ class FitTest {
                 "float | 0.5 | real | 0.5",
                 "int | 12 | varchar(2) | 12",
                 "date | 2024-01-02 | datetime | 2024-01-02T00:00:00",
-                "datetime2(7) | 2024-01-02T00:00:00.997 | datetime | 2024-01-02T00:00:00.997",
-                "datetime2(0) | 2024-01-02T03:04:05 | datetimeoffset(0) | 2024-01-02T03:04:05+00:00"
+                "datetime2(7) | 2024-01-02T00:00:00.997 | datetime | 2024-01-02T00:00:00.997"
             })
     void aValueFindsItsEqual(String from, String value, String to, String expected) {
         assertThat(ValueText.format(fit(from, value, to))).isEqualTo(expected);
@@ -44,6 +43,7 @@ class FitTest {
                 "datetime2(0) | 2024-01-02T00:00:01 | date",
                 "datetime2(0) | 2024-01-02T00:00:01 | smalldatetime",
                 "date | 1752-12-31 | datetime",
+                "datetime2(0) | 2024-01-02T03:04:05 | datetimeoffset(0)",
                 "time(7) | 00:00:00.0000001 | time(6)",
                 "datetimeoffset(0) | 2024-01-02T03:04:05+01:00 | datetime2(7)",
                 "vector(2) | [1,2] | vector(3)"

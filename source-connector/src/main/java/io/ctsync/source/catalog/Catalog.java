@@ -1,15 +1,14 @@
 package io.ctsync.source.catalog;
 
-import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.tsql.DatabaseIdentity;
 import io.ctsync.source.sql.CatalogSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Reads the state of the database and its tables. */
@@ -67,34 +66,19 @@ public final class Catalog {
         return session.list(CatalogSql.TRACKED_TABLES, List.of(), Catalog::table);
     }
 
-    /** A restore ends every connection, so once per connection is often enough. */
     public String recoveryFork() throws SQLException {
-        return ifReadable(CatalogSql.RECOVERY_FORK)
-                .flatMap(rows -> rows.stream().findFirst())
-                .orElse("");
+        return DatabaseIdentity.recoveryFork(session);
     }
 
     /** Empty if automatic cleanup is off, or the login can't see the setting. */
     public Optional<Long> retentionMs() throws SQLException {
-        return ifReadable(CatalogSql.RETENTION_MS)
+        return session.ifReadable(CatalogSql.RETENTION_MS)
                 .flatMap(rows -> rows.stream().filter(ms -> !ms.isEmpty()).findFirst())
                 .map(Long::valueOf);
     }
 
     public boolean showsCommitTimes() throws SQLException {
-        return ifReadable(CatalogSql.PROBE_COMMIT_TIMES).isPresent();
-    }
-
-    /** For views that need more than the source's two permissions, or that an edition lacks. */
-    private Optional<List<String>> ifReadable(String sql) throws SQLException {
-        try {
-            return Optional.of(session.list(sql, List.of(), row -> Objects.toString(row.getString(1), "")));
-        } catch (SQLException e) {
-            if (SqlErrors.isTransient(e)) {
-                throw e;
-            }
-            return Optional.empty();
-        }
+        return session.ifReadable(CatalogSql.PROBE_COMMIT_TIMES).isPresent();
     }
 
     private static CatalogTable table(ResultSet row) throws SQLException {

@@ -2,6 +2,7 @@ package io.ctsync.source.catalog;
 
 import io.ctsync.common.model.TableName;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,4 +17,9 @@ public record CatalogTable(
         LocalDateTime modified,
         boolean tracked,
         long beginVersion,
-        @Nullable Long minValidVersion) {}
+        @Nullable Long minValidVersion) {
+    /** As in a record's stamp. */
+    public long createdMs() {
+        return created.toInstant(ZoneOffset.UTC).toEpochMilli();
+    }
+}

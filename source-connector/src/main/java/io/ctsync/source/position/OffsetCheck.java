@@ -7,6 +7,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.select.Selection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -22,7 +23,9 @@ public final class OffsetCheck {
         Set<Map<String, ?>> partitions = new HashSet<>();
         offsets.forEach((partition, offset) -> {
             // A null offset only forgets, and a reset names every partition that ever had one.
-            if (offset != null) {
+            if (GuardMemory.isPartition(partition)) {
+                GuardMemory.read(offset);
+            } else if (offset != null) {
                 PositionFormat.parse(offset);
                 partitions.add(partition);
             }

@@ -1,12 +1,12 @@
 package io.ctsync.source.position;
 
 import io.ctsync.common.Digest;
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.model.Widening;
 import io.ctsync.common.types.Encoding;
-import io.ctsync.source.select.NamePattern;
 import io.ctsync.source.select.RowFilter;
 import io.ctsync.source.select.Selection;
 import java.util.ArrayList;
@@ -35,11 +35,13 @@ public record ShapeChange(
             Selection selection,
             Encoding encoding,
             long nowMs) {
-        Map<Integer, String> excluded =
-                excluded(previous == null ? Shape.Memory.NONE : previous.memory(), table, catalog, selection);
-        List<Column> columns = catalog.stream()
-                .filter(column -> isIncluded(previous, table, column, selection) && !excluded.containsKey(column.id()))
-                .toList();
+        for (Column column : catalog) {
+            selection.keyProblem(table, column).ifPresent(problem -> {
+                throw new ConnectException(problem);
+            });
+        }
+        Map<Integer, String> excluded = excluded(previous, table, catalog, selection);
+        List<Column> columns = columnsToSend(previous, table, catalog, selection);
         Map<String, SqlType> retired = previous == null ? new HashMap<>() : previous.fieldTypes();
         List<Shape.Entry> entries =
                 FieldNames.assign(previous == null ? List.of() : previous.entries(), retired, columns, encoding);
@@ -78,9 +80,20 @@ public record ShapeChange(
         return new ShapeChange(shape, columns, changesRows, changesFilter, addedNullable);
     }
 
+    /** @param previous what was last sent of this very table, if anything */
+    public static List<Column> columnsToSend(
+            @Nullable Shape previous, TableName table, List<Column> catalog, Selection selection) {
+        Map<Integer, String> excluded = excluded(previous, table, catalog, selection);
+        return catalog.stream()
+                .filter(column -> column.isKey()
+                        || (isIncluded(previous, table, column, selection) && !excluded.containsKey(column.id())))
+                .toList();
+    }
+
     /** A column stays excluded, under any name, for as long as the pattern that first matched it is in the list. */
     private static Map<Integer, String> excluded(
-            Shape.Memory memory, TableName table, List<Column> catalog, Selection selection) {
+            @Nullable Shape previous, TableName table, List<Column> catalog, Selection selection) {
+        Shape.Memory memory = previous == null || selection.waives(table) ? Shape.Memory.NONE : previous.memory();
         Map<Integer, String> excluded = new HashMap<>();
         for (NamePattern pattern : selection.columnExcludes()) {
             String digest = Digest.of(6, pattern);
@@ -94,13 +107,10 @@ public record ShapeChange(
 
     /** While the lists stay the same, a column keeps its side under a new name. */
     private static boolean isIncluded(@Nullable Shape previous, TableName table, Column column, Selection selection) {
-        selection.keyProblem(table, column).ifPresent(problem -> {
-            throw new ConnectException(problem);
-        });
         if (previous != null
+                && !selection.waives(table)
                 && previous.rules().equals(selection.columnRulesDigest())
-                && column.id() <= previous.lastColumnId()
-                && !column.isKey()) {
+                && column.id() <= previous.lastColumnId()) {
             return previous.entry(column.id()).isPresent();
         }
         return selection.includes(table, column);

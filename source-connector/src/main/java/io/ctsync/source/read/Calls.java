@@ -1,5 +1,6 @@
 package io.ctsync.source.read;
 
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.monitor.Once;
@@ -9,7 +10,6 @@ import io.ctsync.source.call.CallLog;
 import io.ctsync.source.call.Obstacle;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.select.NamePattern;
 import io.ctsync.source.sql.CallSql;
 import io.ctsync.source.sql.TableSql;
 import java.sql.SQLException;

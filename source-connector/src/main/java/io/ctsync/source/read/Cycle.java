@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** One look at the database for all of a task's tables, over one connection. */
@@ -118,7 +119,14 @@ final class Cycle {
         if (publisher != null) {
             publisher.open(now);
         }
+        long sent = tables.task().run().sent();
+        if (lastFingerprint == null || !lastFingerprint.definitions().equals(before.definitions())) {
+            tables.task().guards().observe(snapshot);
+        }
         new Round(snapshot, tables, database, presence, present).run(beats);
+        if (isolated && tables.task().run().sent() > sent) {
+            requireSnapshotsVersion(now);
+        }
         // The catalog isn't versioned, so a roster could name a constraint that this snapshot's rows don't meet yet.
         if (publisher != null
                 && publisher.describe(snapshot, present)
@@ -132,6 +140,18 @@ final class Cycle {
             publisher.checkpoint(now);
         }
         return present.keySet();
+    }
+
+    /** Microsoft's documentation only implies that the version is the snapshot's. If it weren't, changes would be passed over. */
+    private void requireSnapshotsVersion(Moment now) throws SQLException {
+        long version = catalog.now(recoveryFork).map(Moment::version).orElse(now.version());
+        if (version != now.version()) {
+            throw new ConnectException(
+                    "This server's Change Tracking version moved from " + now.version() + " to " + version
+                            + " within one snapshot, so changes may have been passed over. Set "
+                            + SourceConfig.ISOLATION
+                            + "=read_committed, and run ctsync resync for every table. Please report this, with the server's version.");
+        }
     }
 
     /** False if there is no table to begin it with. */

@@ -9,6 +9,7 @@ import io.ctsync.common.record.Notice;
 import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Concealment;
 import io.ctsync.source.catalog.Moment;
 import io.ctsync.source.position.History;
 import io.ctsync.source.position.Position;
@@ -20,6 +21,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,7 +52,8 @@ final class Definer {
             throws SQLException {
         Moment now = snapshot.now();
         Position before = outlet.hasPosition() ? outlet.position() : null;
-        ShapeChange change = change(before == null ? null : History.inheritedShape(before, table, now), catalog, now);
+        ShapeChange change =
+                change(snapshot, table, catalog, before == null ? null : History.inheritedShape(before, table, now));
         long minValid = requireNonNull(table.minValidVersion());
         long asked = task.config().getLong(SourceConfig.START_VERSION);
         long version = copyReason != null || asked < 0 ? now.version() : asked;
@@ -95,7 +98,7 @@ final class Definer {
 
     RowReader follow(Snapshot snapshot, CatalogTable table, List<CatalogColumn> catalog) throws SQLException {
         Position before = outlet.position();
-        ShapeChange change = change(before.shape(), catalog, snapshot.now());
+        ShapeChange change = change(snapshot, table, catalog, before.shape());
         Position next = before.with(change.shape());
         if (change.changesRows() || holdsValues(snapshot, change.addedNullable())) {
             LOG.info("Copying {} again, because its columns or its filter changed.", origin);
@@ -109,20 +112,42 @@ final class Definer {
         return reader(catalog, change, records);
     }
 
-    private ShapeChange change(@Nullable Shape previous, List<CatalogColumn> catalog, Moment now) {
-        return ShapeChange.of(
+    /** A login can lose UNMASK without any change to the table, so this comes before every reading of it. */
+    void requireTrueValues(Snapshot snapshot, List<CatalogColumn> catalog, List<Column> sent) throws SQLException {
+        new Concealment(snapshot.session(), task.config())
+                .ofColumns(origin.name(), catalog, sent)
+                .ifPresent(problem -> {
+                    throw new ConnectException(problem + " Then restart the task.");
+                });
+    }
+
+    /** It throws if the columns must not be sent. */
+    private ShapeChange change(
+            Snapshot snapshot, CatalogTable table, List<CatalogColumn> catalog, @Nullable Shape previous)
+            throws SQLException {
+        List<Column> columns = catalog.stream().map(CatalogColumn::column).toList();
+        ShapeChange change = ShapeChange.of(
                 previous,
                 origin.name(),
-                catalog.stream().map(CatalogColumn::column).toList(),
+                columns,
                 task.selection(),
                 task.config().encoding(),
-                now.timeMs());
+                snapshot.now().timeMs());
+        task.guards()
+                .require(
+                        snapshot,
+                        table,
+                        columns,
+                        change.columns(),
+                        !outlet.hasPosition() || outlet.position().identity().objectId() != table.objectId());
+        requireTrueValues(snapshot, catalog, change.columns());
+        return change;
     }
 
     private TableRecords records(CatalogTable table, Position position, ShapeChange change) {
         return new TableRecords(
                 origin,
-                table.created(),
+                table.createdMs(),
                 position,
                 change.columns(),
                 task.config().encoding(),
@@ -135,6 +160,8 @@ final class Definer {
                 .map(column -> column.column().id())
                 .collect(Collectors.toSet());
         return new RowReader(
+                origin.name(),
+                task.config(),
                 new TableSql(
                         origin.name(),
                         change.columns(),

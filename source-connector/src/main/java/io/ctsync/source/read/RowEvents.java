@@ -4,6 +4,7 @@ import io.ctsync.common.model.Column;
 import io.ctsync.common.record.Envelope;
 import io.ctsync.common.tsql.ValueReader;
 import io.ctsync.source.record.RowEvent;
+import io.ctsync.source.sql.TableSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -21,13 +22,18 @@ final class RowEvents {
         this.keyIndexes = Column.keyIndexes(columns);
     }
 
+    /** Whether a change that isn't a delete has no row. */
+    static boolean lacksItsRow(ResultSet row) throws SQLException {
+        return !"D".equals(row.getString(2)) && row.getInt(4) == TableSql.ABSENT;
+    }
+
     RowEvent change(ResultSet row) throws SQLException {
         long version = row.getLong(1);
         boolean inserted = "I".equals(row.getString(2));
         LocalDateTime committed = row.getObject(3, LocalDateTime.class);
         Long commitTimeMs =
                 committed == null ? null : committed.toInstant(ZoneOffset.UTC).toEpochMilli();
-        boolean present = row.getInt(4) == 1;
+        boolean present = row.getInt(4) == TableSql.PRESENT;
         ValueReader reader = new ValueReader(row, 5);
         @Nullable Object[] trackedKey = new Object[columns.size()];
         for (int index : keyIndexes) {

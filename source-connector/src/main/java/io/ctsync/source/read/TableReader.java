@@ -170,6 +170,9 @@ final class TableReader {
                 copyReason = null;
             } else if (!catalog.equals(definedColumns)) {
                 rows = definer.follow(snapshot, table, catalog);
+            } else {
+                definer.requireTrueValues(
+                        snapshot, catalog, requireNonNull(rows).columns());
             }
         });
         definedColumns = catalog;

@@ -3,6 +3,7 @@ package io.ctsync.source.read;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.SourceConfig;
+import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.record.Run;
@@ -23,6 +24,7 @@ record Tables(
             SourceConfig config,
             String database,
             Map<TableName, PositionFormat.Stored> stored,
+            GuardMemory guarded,
             long nowMs,
             RecordQueue queue,
             RowLimit rowLimit,
@@ -34,7 +36,15 @@ record Tables(
                 .max()
                 .orElse(0);
         Run run = new Run(Math.max(nowMs, lastRun + 1), config.taskPublication());
-        TaskScope task = new TaskScope(config, config.selection(), run, queue, rowLimit, pace, metrics);
+        TaskScope task = new TaskScope(
+                config,
+                config.selection(),
+                new TaskGuards(config, database, run, queue, guarded),
+                run,
+                queue,
+                rowLimit,
+                pace,
+                metrics);
         Publisher publisher = task.isPublication() ? new Publisher(task, database, stored.values()) : null;
         List<TableName> names = config.taskTables();
         return new Tables(

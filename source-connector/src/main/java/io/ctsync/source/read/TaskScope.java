@@ -10,6 +10,7 @@ import java.util.Objects;
 record TaskScope(
         SourceConfig config,
         Selection selection,
+        TaskGuards guards,
         Run run,
         RecordQueue queue,
         RowLimit rowLimit,

@@ -9,7 +9,9 @@ import io.ctsync.common.record.Mark;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.record.SourceBlock;
 import io.ctsync.common.record.Stamp;
+import io.ctsync.common.tsql.DatabaseIdentity;
 import io.ctsync.source.catalog.Moment;
+import io.ctsync.source.guard.GuardMemory;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
@@ -21,6 +23,7 @@ public final class Run {
     private final long id;
     private final @Nullable String publication;
     private long sent;
+    private @Nullable String databaseId;
 
     /** @param publication null in the table layout */
     public Run(long id, @Nullable String publication) {
@@ -34,6 +37,16 @@ public final class Run {
 
     public @Nullable String publication() {
         return publication;
+    }
+
+    /** Called for each connection, since a failover changes the server. */
+    public void readsFrom(DatabaseIdentity database) {
+        databaseId = database.text();
+    }
+
+    @Nullable
+    String databaseId() {
+        return databaseId;
     }
 
     public long sent() {
@@ -63,16 +76,39 @@ public final class Run {
 
     /** About the publication as a whole. It stores no offset: a run has its own first record and first checkpoint. */
     public SourceRecord notice(String prefix, String database, Moment now, Notice notice) {
-        Origin origin = new Origin(prefix, database, new TableName("", ""));
-        SourceBlock.Writer blocks =
-                new SourceBlock.Writer(origin, new Stamp(0, 0, false, 0, id, now.version()), publication);
-        Struct value = ControlRecord.write(notice, source(blocks, null, now.timeMs(), false), List.of());
         String name = requireNonNull(publication);
-        return new SourceRecord(
+        return control(
+                prefix,
                 Map.of("publication", name),
                 null,
-                TopicNames.publication(prefix, name),
-                0,
+                ControlRecord.write(notice, ofDatabase(prefix, database, now), List.of()));
+    }
+
+    /** Connect stores an offset only with a record. */
+    public SourceRecord guards(String prefix, String database, Moment now, GuardMemory memory) {
+        return control(
+                prefix,
+                GuardMemory.partition(database),
+                memory.offset(),
+                ControlRecord.write(ControlRecord.GUARDS, ofDatabase(prefix, database, now), List.of()));
+    }
+
+    private Struct ofDatabase(String prefix, String database, Moment now) {
+        Origin origin = new Origin(prefix, database, new TableName("", ""));
+        return source(
+                new SourceBlock.Writer(origin, new Stamp(0, 0, false, 0, id, now.version(), databaseId), publication),
+                null,
+                now.timeMs(),
+                false);
+    }
+
+    private SourceRecord control(
+            String prefix, Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {
+        return new SourceRecord(
+                partition,
+                offset,
+                publication == null ? ControlRecord.topic(prefix) : TopicNames.publication(prefix, publication),
+                kafkaPartition(),
                 ControlRecord.KEY_SCHEMA,
                 ControlRecord.key(value),
                 ControlRecord.SCHEMA,

@@ -10,17 +10,18 @@ import io.ctsync.common.record.RowParameters;
 import io.ctsync.common.record.SourceBlock;
 import io.ctsync.common.record.Stamp;
 import io.ctsync.common.record.Structs;
+import io.ctsync.common.record.SurrogateHeader;
 import io.ctsync.common.types.Codec;
 import io.ctsync.common.types.Decoding;
 import io.ctsync.common.types.Encoding;
+import io.ctsync.common.types.LoneSurrogates;
 import io.ctsync.common.types.ValueText;
 import io.ctsync.source.catalog.Moment;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -58,13 +59,13 @@ public final class TableRecords {
     private record Shared(SourceBlock.Writer blocks, String stampHeader) {}
 
     public TableRecords(
-            Origin origin, LocalDateTime created, Position position, List<Column> columns, Encoding encoding, Run run) {
+            Origin origin, long tableCreated, Position position, List<Column> columns, Encoding encoding, Run run) {
         this.origin = origin;
         String publication = run.publication();
         this.topic = publication == null ? position.topic() : TopicNames.publication(origin.server(), publication);
         this.controlTopic = publication == null ? ControlRecord.topic(origin.server()) : topic;
         this.run = run;
-        this.tableCreated = created.toInstant(ZoneOffset.UTC).toEpochMilli();
+        this.tableCreated = tableCreated;
         this.identity = position.identity();
         this.definition = position.shape().definition();
         this.columns = columns;
@@ -131,6 +132,15 @@ public final class TableRecords {
         for (int i = 0; i < key.length; i++) {
             key[i] = i < keyIndexes.length ? row[keyIndexes[i]] : tableName;
         }
+        String surrogates = SurrogateHeader.of(columns, event.values());
+        if (surrogates != null) {
+            Arrays.setAll(
+                    key,
+                    i -> key[i] instanceof String text && LoneSurrogates.occurIn(text)
+                            ? LoneSurrogates.distinct(text)
+                            : key[i]);
+            Arrays.setAll(row, i -> row[i] instanceof String text ? LoneSurrogates.replaced(text) : row[i]);
+        }
         long timeMs = event.commitTimeMs() == null ? now.timeMs() : event.commitTimeMs();
         Struct source = run.source(
                 sharedAt(now).blocks(),
@@ -146,6 +156,9 @@ public final class TableRecords {
                 Structs.of(keySchema, key),
                 envelopeSchema,
                 Envelope.write(envelopeSchema, event.op(), Structs.of(rowSchema, row), source, Instant.now()));
+        if (surrogates != null) {
+            record.headers().addString(SurrogateHeader.NAME, surrogates);
+        }
         if (event.isDelete() && run.publication() == null) {
             record.headers()
                     .addString(DeleteHeaders.TABLE, tableHeader)
@@ -226,7 +239,13 @@ public final class TableRecords {
     private Shared sharedAt(Moment now) {
         if (shared == null || shared.blocks().stamp().asOf() != now.version()) {
             Stamp stamp = new Stamp(
-                    tableCreated, identity.generation(), identity.fullCopy(), definition, run.id(), now.version());
+                    tableCreated,
+                    identity.generation(),
+                    identity.fullCopy(),
+                    definition,
+                    run.id(),
+                    now.version(),
+                    run.databaseId());
             shared = new Shared(
                     new SourceBlock.Writer(origin, stamp, run.publication()), DeleteHeaders.formatStamp(stamp));
         }

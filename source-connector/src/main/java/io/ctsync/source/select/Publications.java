@@ -1,5 +1,6 @@
 package io.ctsync.source.select;
 
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.model.TableName;
 import java.util.List;
 import java.util.Map;

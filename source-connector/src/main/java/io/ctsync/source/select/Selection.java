@@ -1,6 +1,7 @@
 package io.ctsync.source.select;
 
 import io.ctsync.common.Digest;
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.sql.CallSql;
@@ -20,24 +21,35 @@ public record Selection(
         List<NamePattern> columnIncludes,
         List<NamePattern> columnExcludes,
         Map<String, String> filters,
+        List<NamePattern> waivers,
         Publications publications) {
 
     public boolean includes(TableName table) {
         String name = table.toString();
-        return (tableIncludes.isEmpty() || matches(tableIncludes, name))
-                && !matches(tableExcludes, name)
+        return (tableIncludes.isEmpty() || NamePattern.anyMatches(tableIncludes, name))
+                && !NamePattern.anyMatches(tableExcludes, name)
                 && publications.admits(table)
                 && !CallSql.isOwnTable(table);
     }
 
     public boolean includes(TableName table, Column column) {
         return column.isKey()
-                || ((columnIncludes.isEmpty() || matches(columnIncludes, table + "." + column.name()))
+                || ((columnIncludes.isEmpty() || NamePattern.anyMatches(columnIncludes, table + "." + column.name()))
                         && !excludes(table, column));
     }
 
     private boolean excludes(TableName table, Column column) {
-        return matches(columnExcludes, table + "." + column.name());
+        return NamePattern.anyMatches(columnExcludes, table + "." + column.name());
+    }
+
+    /** Whether it keeps any column or row of a table out. */
+    public boolean guardsWithinTables() {
+        return !columnIncludes.isEmpty() || !columnExcludes.isEmpty() || !filters.isEmpty();
+    }
+
+    /** Whether what was kept out of this table under earlier names no longer counts. */
+    public boolean waives(TableName table) {
+        return NamePattern.anyMatches(waivers, table.toString());
     }
 
     public Optional<String> keyProblem(TableName table, Column column) {
@@ -62,9 +74,5 @@ public record Selection(
     /** Changes whenever the column lists do. */
     public String columnRulesDigest() {
         return Digest.of(8, columnIncludes, columnExcludes);
-    }
-
-    private static boolean matches(List<NamePattern> patterns, String name) {
-        return patterns.stream().anyMatch(pattern -> pattern.matches(name));
     }
 }

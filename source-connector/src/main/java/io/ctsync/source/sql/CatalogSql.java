@@ -11,9 +11,6 @@ public final class CatalogSql {
     /** The source cancels queries in mid-snapshot, which would end the transaction where the server's default is ON. */
     public static final String SESSION_OPTIONS = "SET XACT_ABORT OFF";
 
-    public static final String RECOVERY_FORK =
-            "SELECT recovery_fork_guid FROM sys.database_recovery_status WHERE database_id = DB_ID()";
-
     /** Also by name, for Azure SQL Database. */
     public static final String RETENTION_MS = """
             SELECT CAST(retention_period AS bigint)
@@ -50,6 +47,29 @@ public final class CatalogSql {
             FROM sys.change_tracking_tables AS ct
             JOIN sys.tables AS t ON t.object_id = ct.object_id
             JOIN sys.schemas AS s ON s.schema_id = t.schema_id""";
+
+    /** Only servers from 2022 on know the column's form, and the others give NULL for it. */
+    public static final String MAY_UNMASK = """
+        SELECT USER_NAME(), COALESCE(HAS_PERMS_BY_NAME(?, 'OBJECT', 'UNMASK', ?, 'COLUMN'),
+          HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK'))""";
+
+    /** The rows in each primary key, which row-level security doesn't filter. The figure is approximate. */
+    private static final String STORED_ROWS = """
+        SELECT p.object_id, SUM(p.rows) FROM sys.partitions AS p
+        JOIN sys.indexes AS i ON i.object_id = p.object_id AND i.index_id = p.index_id
+        WHERE i.is_primary_key = 1 AND %s
+        GROUP BY p.object_id""";
+
+    public static final String STORED_ROWS_OF_ONE = STORED_ROWS.replace("%s", "p.object_id = OBJECT_ID(?)");
+
+    public static final String STORED_ROWS_OF_TRACKED =
+            STORED_ROWS.replace("%s", "p.object_id IN (SELECT object_id FROM sys.change_tracking_tables)");
+
+    /** A login without VIEW DEFINITION sees none. */
+    public static final String FILTERED_BY_POLICY = """
+        SELECT f.target_object_id FROM sys.security_predicates AS f
+        JOIN sys.security_policies AS p ON p.object_id = f.object_id
+        WHERE p.is_enabled = 1 AND f.predicate_type = 0""";
 
     public static final String UNIQUE_INDEXES = """
             SELECT i.object_id, i.name, i.has_filter, i.filter_definition, k.column_id

@@ -24,6 +24,14 @@ public final class FixSql {
         return "GRANT " + permissions + " ON " + Tsql.quote(table) + " TO " + Tsql.quote(user) + ";";
     }
 
+    public static String grantUnmask(String user) {
+        return "GRANT UNMASK TO " + Tsql.quote(user) + ";";
+    }
+
+    public static String recountRows(TableName table) {
+        return "DBCC UPDATEUSAGE (0, N'" + Tsql.quote(table).replace("'", "''") + "') WITH COUNT_ROWS;";
+    }
+
     public static String grantOnSchema(String schema, String user) {
         return "GRANT SELECT, VIEW CHANGE TRACKING ON SCHEMA::" + Tsql.quote(schema) + " TO " + Tsql.quote(user) + ";";
     }

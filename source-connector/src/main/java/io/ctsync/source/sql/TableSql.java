@@ -20,6 +20,12 @@ public final class TableSql {
     /** For the queries that ask about many tables at once. */
     public static final int TABLES_PER_QUERY = 100;
 
+    /** What a query for changes says of each key's row. */
+    public static final int ABSENT = 0;
+
+    public static final int PRESENT = 1;
+    private static final int FILTERED_OUT = 2;
+
     /** Grouped, so that a commit that is both in memory and on disk can't double a row. */
     private static final String COMMIT_TIMES =
             "\nLEFT JOIN (SELECT commit_ts, MAX(commit_time) AS commit_time FROM sys.dm_tran_commit_table WHERE commit_ts > ? GROUP BY commit_ts) AS m ON m.commit_ts = c.SYS_CHANGE_VERSION";
@@ -44,6 +50,11 @@ public final class TableSql {
     /** A snapshot begins at the first read of a user table, not at BEGIN TRANSACTION. */
     public static String startSnapshot(TableName table, Column column) {
         return "SELECT TOP (1) " + Tsql.quote(column.name()) + " FROM " + Tsql.quote(table);
+    }
+
+    /** Also counts what isn't committed, as the catalog's figure does. It names a column, since * takes SELECT on all. */
+    public static String countUncommitted(TableName table, Column key) {
+        return "SELECT COUNT_BIG(" + Tsql.quote(key.name()) + ") FROM " + Tsql.quote(table) + " WITH (NOLOCK)";
     }
 
     public static String probeTable(TableName table) {
@@ -117,7 +128,7 @@ public final class TableSql {
     public Query survivors(long version) {
         String changes = "CHANGETABLE(CHANGES " + table + ", ?) AS c";
         return new Query(
-                "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + table + " AS t LEFT JOIN " + changes + " ON " + sameKey()
+                "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + table + " AS t LEFT JOIN " + changes + " ON " + sameKey("t.")
                         + " WHERE c.SYS_CHANGE_VERSION IS NULL)\nOR EXISTS (SELECT 1 FROM " + changes
                         + " WHERE c.SYS_CHANGE_OPERATION <> N'I')",
                 List.of(version, version));
@@ -163,18 +174,26 @@ public final class TableSql {
                 : "(SELECT " + names(columns) + " FROM " + table + " WHERE " + filter.sql() + ")";
         return "SELECT c.SYS_CHANGE_VERSION, c.SYS_CHANGE_OPERATION, "
                 + (commitTimes ? "m.commit_time" : "CAST(NULL AS datetime)")
-                + ", CASE WHEN " + rowIsMissing() + " THEN 0 ELSE 1 END, " + select("c.", key) + ", "
+                + ", CASE WHEN " + rowIsMissing() + " THEN " + whyMissing() + " ELSE " + PRESENT + " END, "
+                + select("c.", key) + ", "
                 + select("t.", columns)
                 + "\nFROM CHANGETABLE(CHANGES " + table + ", ?) AS c"
                 + "\nLEFT JOIN " + rows + " AS t ON "
-                + sameKey()
+                + sameKey("t.")
                 + (commitTimes ? COMMIT_TIMES : "");
     }
 
-    private String sameKey() {
+    private String whyMissing() {
+        return filter == null
+                ? Integer.toString(ABSENT)
+                : "CASE WHEN EXISTS (SELECT 1 FROM " + table + " AS b WHERE " + sameKey("b.") + ") THEN " + FILTERED_OUT
+                        + " ELSE " + ABSENT + " END";
+    }
+
+    private String sameKey(String alias) {
         return key.stream()
                 .map(column -> Tsql.quote(column.name()))
-                .map(name -> "t." + name + " = c." + name)
+                .map(name -> alias + name + " = c." + name)
                 .collect(joining(" AND "));
     }
 

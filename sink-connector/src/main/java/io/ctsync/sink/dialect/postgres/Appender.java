@@ -38,16 +38,14 @@ final class Appender {
             rests.put(binding.table(), new Rest(rest.length(), rest.left() - 1));
             return false;
         }
+        int width = binding.targets().size();
         Savepoint before = session.connection().setSavepoint();
         try {
             CopyText.send(
                     session,
                     new StageSql(ddl, binding, "").copyToTable(),
                     batch.rows().size(),
-                    (text, i) -> CopyText.append(
-                            text,
-                            batch.rows().get(i).values(),
-                            binding.columns().size()));
+                    (text, i) -> CopyText.append(text, batch.rows().get(i).values(), width));
             session.connection().releaseSavepoint(before);
             return true;
         } catch (SQLException e) {

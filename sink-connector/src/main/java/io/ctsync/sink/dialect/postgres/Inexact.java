@@ -1,13 +1,18 @@
 package io.ctsync.sink.dialect.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.model.Variant;
+import io.ctsync.common.types.ContentDigest;
+import io.ctsync.common.types.LoneSurrogates;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.apply.Misfit;
 import io.ctsync.sink.schema.Binding;
 import java.time.LocalDate;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
@@ -15,14 +20,28 @@ import java.time.temporal.Temporal;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Deals, as {@link InexactMode} says, with what no PostgreSQL column of the matching type could hold. */
 final class Inexact {
     private static final Logger LOG = LoggerFactory.getLogger(Inexact.class);
-    private static final String AS_TEXT =
-            "Make the column text, which the sink does for new columns with " + SinkConfig.INEXACT_MODE + "=text";
+
+    private enum Loss {
+        NUL("NUL in text", "is replaced with U+FFFD"),
+        SURROGATE("half a surrogate pair", "is replaced with U+FFFD"),
+        DIGIT("a seventh fractional digit", "is cut off"),
+        OFFSET("an offset", "is dropped, and the instant kept");
+
+        private final String what;
+        private final String effect;
+
+        Loss(String what, String effect) {
+            this.what = what;
+            this.effect = effect;
+        }
+    }
 
     private final InexactMode mode;
     private final Set<List<Object>> reported = new HashSet<>();
@@ -31,55 +50,73 @@ final class Inexact {
         this.mode = mode;
     }
 
-    Object adjust(Object value, TableName table, Binding.Bound column) {
-        if (value instanceof Variant variant) {
-            return new Variant(
-                    variant.type(),
-                    variant.value() instanceof String ? adjust(variant.value(), table, column) : variant.value());
-        }
-        if (value instanceof String text && text.indexOf('\0') >= 0) {
-            permit(
-                    table,
-                    column,
-                    true,
-                    "NUL in text",
-                    "is replaced with U+FFFD",
-                    "Remove it at the source and copy the table again, or, outside a key, set "
-                            + SinkConfig.INEXACT_MODE + "=warn");
-            return text.replace('\0', '\uFFFD');
-        }
-        SqlType type = column.target().type();
-        if (type.kind() == Kind.DATETIMEOFFSET
-                && value instanceof OffsetDateTime at
-                && at.getOffset().getTotalSeconds() != 0) {
-            permit(table, column, false, "an offset", "is dropped, and the instant kept", AS_TEXT);
-        }
-        // A column with fewer digits than PostgreSQL's most is simply too narrow.
-        if (type.scale() == PostgresTypes.MAX_FRACTION_DIGITS
-                && value instanceof Temporal time
-                && !(value instanceof LocalDate)) {
-            int nanos = time.get(ChronoField.NANO_OF_SECOND);
-            if (nanos % 1000 != 0) {
-                permit(table, column, true, "a seventh fractional digit", "is cut off", AS_TEXT);
-                return time.minus(nanos % 1000, ChronoUnit.NANOS);
-            }
-        }
-        return value;
+    /** A key that would be altered stops the sink instead, unless it loses only its offset. */
+    static boolean alters(Object value, Binding.Bound column) {
+        Loss loss = loss(value, column.target().type());
+        return loss != null && (loss == Loss.OFFSET || !column.source().isKey());
     }
 
-    private void permit(
-            TableName table, Binding.Bound column, boolean mergesKeys, String what, String effect, String advice) {
-        if (mode != InexactMode.WARN || (mergesKeys && column.source().isKey())) {
-            throw new Misfit("PostgreSQL can't hold " + what, advice);
+    /** The nearest value that the column holds, where the mode allows that. */
+    Object adjust(Object value, TableName table, Binding.Bound column) {
+        if (value instanceof LocalTime && column.target().declaration().endsWith("with time zone")) {
+            throw new Misfit(
+                    "it has no zone, nor a date by which to find its offset", "Make it a time without time zone");
         }
-        if (reported.add(List.of(table, column.target().name(), what))) {
+        Loss loss = loss(value, column.target().type());
+        if (loss == null) {
+            return value;
+        }
+        boolean isTime = loss == Loss.DIGIT || loss == Loss.OFFSET;
+        String reason = "PostgreSQL can't hold " + loss.what;
+        if (column.source().isKey() && loss != Loss.OFFSET) {
+            // The nearest value could be another row's key.
+            throw new Misfit(
+                    reason, isTime ? "Make the column text" : "Remove it at the source and copy the table again");
+        } else if (mode == InexactMode.FAIL || mode == InexactMode.TEXT) {
+            throw new Misfit(
+                    reason, (isTime ? "Make the column text, or set " : "Set ") + SinkConfig.INEXACT_MODE + "=exact");
+        } else if (mode == InexactMode.EXACT && column.exact() == null) {
+            // Only a procedure's parameter gets no exact column.
+            throw new Misfit(
+                    reason,
+                    (isTime ? "Make the parameter text, or to" : "To") + " pass the nearest value set "
+                            + SinkConfig.INEXACT_MODE + "=warn");
+        } else if (column.exact() == null
+                && reported.add(List.of(table, column.target().name(), loss))) {
             LOG.warn(
-                    "PostgreSQL can't hold {}: in the column {} of {} it {}. See {} for the alternatives.",
-                    what,
+                    "{}: in the column {} of {} it {}. See {} for the alternatives.",
+                    reason,
                     column.target().name(),
                     table,
-                    effect,
+                    loss.effect,
                     SinkConfig.INEXACT_MODE);
         }
+        // PostgreSQL drops an offset itself.
+        return loss == Loss.OFFSET
+                ? value
+                : value instanceof OffsetDateTime at
+                        ? at.truncatedTo(ChronoUnit.MICROS)
+                        : requireNonNull(ContentDigest.portable(value));
+    }
+
+    private static @Nullable Loss loss(Object value, SqlType target) {
+        if (value instanceof String text) {
+            return text.indexOf('\0') >= 0 ? Loss.NUL : LoneSurrogates.occurIn(text) ? Loss.SURROGATE : null;
+        } else if (value instanceof Variant variant) {
+            // A variant's times are kept as text.
+            return variant.value() instanceof String text ? loss(text, target) : null;
+        }
+        // A column with fewer digits than PostgreSQL's most is simply too narrow.
+        if (target.scale() == PostgresTypes.MAX_FRACTION_DIGITS
+                && value instanceof Temporal time
+                && !(value instanceof LocalDate)
+                && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
+            return Loss.DIGIT;
+        }
+        return target.kind() == Kind.DATETIMEOFFSET
+                        && value instanceof OffsetDateTime at
+                        && at.getOffset().getTotalSeconds() != 0
+                ? Loss.OFFSET
+                : null;
     }
 }

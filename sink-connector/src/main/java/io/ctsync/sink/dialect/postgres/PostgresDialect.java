@@ -2,13 +2,17 @@ package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Fit;
+import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
+import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
@@ -29,6 +33,7 @@ public final class PostgresDialect implements Dialect {
 
     private final SqlSession session;
     private final PostgresDdl ddl;
+    private final InexactMode mode;
     private final Inexact inexact;
     private final TableName ledgerName;
     private final Set<Binding> upsertable = new HashSet<>();
@@ -43,6 +48,7 @@ public final class PostgresDialect implements Dialect {
         this.ddl = new PostgresDdl(mode);
         this.appender = new Appender(session, ddl);
         this.transactions = new PostgresTransactions(session);
+        this.mode = mode;
         this.inexact = new Inexact(mode);
         this.ledgerName = new TableName(stateSchema, "ctsync_keys");
     }
@@ -141,7 +147,7 @@ public final class PostgresDialect implements Dialect {
                 ? List.of()
                 : session.list(
                         StageSql.UPSERT_KEY,
-                        List.of(ddl.quote(binding.table()), binding.columns().size()),
+                        List.of(ddl.quote(binding.table()), binding.targets().size()),
                         row -> row.getString(1));
         if (Set.copyOf(key)
                 .equals(binding.key().stream()
@@ -160,7 +166,7 @@ public final class PostgresDialect implements Dialect {
     public Object fit(Object value, TableName table, Binding.Bound column) {
         return Fit.into(
                 column.target().type(),
-                inexact.adjust(value, table, column),
+                Fit.inZone(inexact.adjust(value, table, column), column.zone()),
                 text -> text.codePointCount(0, text.length()));
     }
 
@@ -191,8 +197,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public void scan(Binding binding, Consumer<@Nullable Object[]> rows) throws SQLException {
-        List<TargetColumn> columns =
-                binding.columns().stream().map(Binding.Bound::target).toList();
+        List<TargetColumn> columns = binding.targets();
         session.forEach("SELECT " + ddl.names(columns) + " FROM " + ddl.quote(binding.table()), List.of(), row -> {
             @Nullable Object[] values = new Object[columns.size()];
             for (int i = 0; i < values.length; i++) {
@@ -209,7 +214,33 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public boolean isExact() {
-        return false;
+        return mode != InexactMode.WARN;
+    }
+
+    @Override
+    public boolean alters(Object value, Binding.Bound column) {
+        return Inexact.alters(value, column);
+    }
+
+    @Override
+    public boolean addsExactColumns() {
+        return mode == InexactMode.EXACT;
+    }
+
+    @Override
+    public SourceMatch matchWithSource(Origin origin, @Nullable Stamp stamp) {
+        return SourceMatch.OTHER;
+    }
+
+    @Override
+    public List<Cascade> cascadesFrom(TableName table) throws SQLException {
+        return Cascade.read(session, PostgresGuards.CASCADES, ddl.quote(table));
+    }
+
+    /** PostgreSQL shows its whole catalog to everyone. */
+    @Override
+    public Optional<String> grantToSeeReferences(TableName table, boolean createdBySink) {
+        return Optional.empty();
     }
 
     @Override

@@ -37,6 +37,17 @@ final class PostgresGuards {
                 AND NOT EXISTS (SELECT 1 FROM pg_constraint k WHERE k.conindid = i.indexrelid AND k.contype IN ('p', 'u', 'x'))
             ORDER BY i.indexrelid""";
 
+    static final String CASCADES = """
+        SELECT k.conname, n.nspname, c.relname, a.attname, p.attname
+        FROM pg_constraint k
+        JOIN pg_class c ON c.oid = k.conrelid
+        JOIN pg_namespace n ON n.oid = c.relnamespace
+        CROSS JOIN unnest(k.conkey, k.confkey) AS u (child, parent)
+        JOIN pg_attribute a ON a.attrelid = k.conrelid AND a.attnum = u.child
+        JOIN pg_attribute p ON p.attrelid = k.confrelid AND p.attnum = u.parent
+        WHERE k.contype = 'f' AND k.confdeltype NOT IN ('a', 'r') AND k.confrelid = CAST(? AS regclass)
+        ORDER BY k.oid""";
+
     private PostgresGuards() {}
 
     static List<Guard> read(SqlSession session, Ddl ddl) throws SQLException {

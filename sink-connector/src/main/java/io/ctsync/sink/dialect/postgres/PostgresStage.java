@@ -172,7 +172,7 @@ final class PostgresStage implements StagedTable {
             CopyText.append(text, entry, entry.length);
             text.append('\t');
         }
-        CopyText.append(text, row.values(), binding.columns().size());
+        CopyText.append(text, row.values(), row.values().length);
     }
 
     private String foldedId(Batch.Row row) {

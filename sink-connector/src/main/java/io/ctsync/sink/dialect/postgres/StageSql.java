@@ -48,7 +48,7 @@ final class StageSql {
         this.delegation = binding.delegation();
         this.table = ddl.quote(binding.table());
         this.stage = stage;
-        this.columns = binding.columns().stream().map(Binding.Bound::target).toList();
+        this.columns = binding.targets();
         this.keySize = binding.keySize();
         this.folded = binding.keyHasSpellings();
     }

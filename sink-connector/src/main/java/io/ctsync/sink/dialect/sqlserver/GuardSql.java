@@ -30,6 +30,22 @@ final class GuardSql {
             WHERE i.is_unique = 1 AND i.is_primary_key = 0 AND i.is_disabled = 0 AND i.type = 2
             ORDER BY i.object_id, i.index_id""";
 
+    static final String CASCADES = """
+        SELECT f.name, s.name, c.name, COL_NAME(k.parent_object_id, k.parent_column_id), COL_NAME(k.referenced_object_id, k.referenced_column_id)
+        FROM sys.foreign_keys AS f
+        JOIN sys.foreign_key_columns AS k ON k.constraint_object_id = f.object_id
+        JOIN sys.tables AS c ON c.object_id = f.parent_object_id
+        JOIN sys.schemas AS s ON s.schema_id = c.schema_id
+        WHERE f.is_disabled = 0 AND f.delete_referential_action <> 0 AND f.referenced_object_id = OBJECT_ID(?)
+        ORDER BY f.object_id, k.constraint_column_id""";
+
+    /** A login sees a foreign key only if it has a permission on the child table. */
+    static final String VISIBILITY = """
+        SELECT OBJECTPROPERTY(OBJECT_ID(?), 'TableHasForeignRef'),
+          (SELECT COUNT(*) FROM sys.foreign_keys WHERE referenced_object_id = OBJECT_ID(?)),
+          HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION'),
+          HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'SELECT'), USER_NAME()""";
+
     private GuardSql() {}
 
     static List<Guard> read(SqlSession session) throws SQLException {

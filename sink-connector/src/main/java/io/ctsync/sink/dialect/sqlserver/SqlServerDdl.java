@@ -29,6 +29,11 @@ final class SqlServerDdl implements Ddl {
     static final String PERMISSIONS = """
             SELECT USER_NAME(), HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE'),
                 HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE SCHEMA')""";
+    static final String TRACKED = """
+        SELECT DB_NAME(), t.create_date FROM sys.tables AS t
+        JOIN sys.change_tracking_tables AS ct ON ct.object_id = t.object_id
+        WHERE t.object_id = OBJECT_ID(?)""";
+
     static final String OBJECT_ID = "SELECT OBJECT_ID(?)";
     static final String DISABLED = """
             SELECT 1 FROM sys.indexes WHERE object_id = OBJECT_ID(?) AND name = ? AND is_disabled = 1

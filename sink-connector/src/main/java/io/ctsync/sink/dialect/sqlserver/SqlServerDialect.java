@@ -1,22 +1,30 @@
 package io.ctsync.sink.dialect.sqlserver;
 
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
 import io.ctsync.common.tsql.ColumnCatalog;
+import io.ctsync.common.tsql.DatabaseIdentity;
 import io.ctsync.common.tsql.Tsql;
 import io.ctsync.common.tsql.ValueReader;
 import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.apply.Fit;
 import io.ctsync.sink.apply.Misfit;
+import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Guard;
+import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +39,10 @@ public final class SqlServerDialect implements Dialect {
     private final SqlSession session;
     private final SqlServerDdl ddl;
     private final String stateSchema;
+    private final DatabaseIdentity identity;
 
-    private SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stateSchema) {
+    private SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stateSchema, DatabaseIdentity identity) {
+        this.identity = identity;
         this.session = session;
         this.ddl = ddl;
         this.stateSchema = stateSchema;
@@ -43,8 +53,10 @@ public final class SqlServerDialect implements Dialect {
             session.execute(SqlServerDdl.SESSION_OPTIONS);
             Set<String> newerTypes =
                     Set.copyOf(session.list(SqlServerDdl.NEWER_TYPES, List.of(), row -> row.getString(1)));
+            // Outside a transaction, which a view that the login can't read would end.
+            DatabaseIdentity identity = DatabaseIdentity.read(session, DatabaseIdentity.recoveryFork(session));
             session.connection().setAutoCommit(false);
-            return new SqlServerDialect(session, new SqlServerDdl(newerTypes), stateSchema);
+            return new SqlServerDialect(session, new SqlServerDdl(newerTypes), stateSchema, identity);
         } catch (SQLException e) {
             session.close();
             throw e;
@@ -146,7 +158,13 @@ public final class SqlServerDialect implements Dialect {
         if (value instanceof Double floating && !Double.isFinite(floating)) {
             throw new Misfit("SQL Server has no NaN or infinity");
         }
-        return Fit.into(column.target().type(), value, String::length);
+        Object zoned = Fit.inZone(value, column.zone());
+        // Zones had offsets with seconds before they were standardized, and a datetimeoffset takes whole minutes.
+        if (zoned instanceof OffsetDateTime at && at.getOffset().getTotalSeconds() % 60 != 0) {
+            zoned = at.withOffsetSameInstant(
+                    ZoneOffset.ofTotalSeconds(at.getOffset().getTotalSeconds() / 60 * 60));
+        }
+        return Fit.into(column.target().type(), zoned, String::length);
     }
 
     @Override
@@ -196,6 +214,52 @@ public final class SqlServerDialect implements Dialect {
     @Override
     public boolean isExact() {
         return true;
+    }
+
+    @Override
+    public boolean alters(Object value, Binding.Bound column) {
+        return false;
+    }
+
+    @Override
+    public boolean addsExactColumns() {
+        return false;
+    }
+
+    @Override
+    public SourceMatch matchWithSource(Origin origin, @Nullable Stamp stamp) throws SQLException {
+        DatabaseIdentity source =
+                stamp == null || stamp.databaseId() == null ? null : DatabaseIdentity.parse(stamp.databaseId());
+        if (source != null && source.place().equals(identity.place())) {
+            return SourceMatch.CERTAIN;
+        } else if (source != null && !source.sharesHistoryWith(identity)) {
+            return SourceMatch.OTHER;
+        }
+        List<Boolean> alike = session.list(
+                SqlServerDdl.TRACKED,
+                List.of(ddl.quote(origin.name())),
+                row -> (source != null || row.getString(1).equals(origin.database()))
+                        && (stamp == null
+                                || stamp.tableCreated()
+                                        == row.getObject(2, LocalDateTime.class)
+                                                .toInstant(ZoneOffset.UTC)
+                                                .toEpochMilli()));
+        return alike.contains(true) ? SourceMatch.LIKELY : SourceMatch.OTHER;
+    }
+
+    @Override
+    public List<Cascade> cascadesFrom(TableName table) throws SQLException {
+        return Cascade.read(session, GuardSql.CASCADES, ddl.quote(table));
+    }
+
+    @Override
+    public Optional<String> grantToSeeReferences(TableName table, boolean createdBySink) throws SQLException {
+        return session.one(GuardSql.VISIBILITY, List.of(ddl.quote(table), ddl.quote(table)), row -> {
+            boolean seesAll = row.getInt(3) == 1 || row.getInt(4) == 1 || (createdBySink && row.getInt(2) > 0);
+            return row.getInt(1) == 0 || seesAll
+                    ? Optional.empty()
+                    : Optional.of("GRANT VIEW DEFINITION TO " + ddl.quote(row.getString(5)));
+        });
     }
 
     @Override

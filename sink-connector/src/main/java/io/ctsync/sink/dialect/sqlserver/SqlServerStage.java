@@ -136,7 +136,7 @@ final class SqlServerStage implements StagedTable {
                         sql.findMerged(i),
                         new Misfit(
                                 "there it equals another key, which it doesn't at the source",
-                                "Define the column as " + Tsql.withCollation(source)));
+                                delegation != null ? "" : "Define the column as " + Tsql.withCollation(source)));
             }
         }
     }

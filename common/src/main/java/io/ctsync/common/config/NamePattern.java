@@ -1,5 +1,6 @@
-package io.ctsync.source.select;
+package io.ctsync.common.config;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
@@ -11,6 +12,17 @@ public final class NamePattern {
     public NamePattern(String text) {
         this.text = text.strip();
         this.pattern = compile(this.text);
+    }
+
+    public static List<NamePattern> listOf(List<String> texts) {
+        return texts.stream()
+                .filter(text -> !text.isBlank())
+                .map(NamePattern::new)
+                .toList();
+    }
+
+    public static boolean anyMatches(List<NamePattern> patterns, String name) {
+        return patterns.stream().anyMatch(pattern -> pattern.matches(name));
     }
 
     public boolean matches(String name) {

@@ -1,0 +1,122 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.record.Stamp;
+import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.SourceMatch;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.LinkStore;
+import io.ctsync.sink.state.Links;
+import io.ctsync.sink.state.StateTables;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a source table may write to a destination table, without harm to rows that aren't its own. It only reads. */
+final class TableClaims {
+    private final Dialect dialect;
+    private final SinkConfig config;
+    private final StateTables state;
+    private final CopyStore copies;
+
+    TableClaims(Dialect dialect, SinkConfig config, StateTables state) {
+        this.dialect = dialect;
+        this.config = config;
+        this.state = state;
+        this.copies = new CopyStore(dialect, config);
+    }
+
+    /** For a table that has its source's name. Refuses it if it is the very one that the records were read from. */
+    void requireNotSource(Origin origin, @Nullable Stamp stamp, TableName table, LinkStore.Feeds feeds)
+            throws SQLException {
+        SourceMatch match = dialect.matchWithSource(origin, stamp);
+        if (match == SourceMatch.CERTAIN
+                || (match == SourceMatch.LIKELY && !sourcesOf(table, feeds).contains(origin))) {
+            throw new ConnectException(
+                    "The destination's " + table
+                            + " is the table that these records came from, so the sink would overwrite its own source. Point "
+                            + Endpoint.URL + " at the replica, or name another table with " + SinkConfig.TABLE_FORMAT
+                            + "."
+                            + (match == SourceMatch.CERTAIN
+                                    ? ""
+                                    : " If this database is only a copy of the source, turn Change Tracking off for the copy's tables."));
+        }
+    }
+
+    /** The links with which a source table starts on a table that exists. Refuses one that another source table feeds. */
+    Links claim(Origin origin, TableName table, LinkStore.Feeds feeds) throws SQLException {
+        List<Origin> sources = sourcesOf(table, feeds);
+        if (!sources.isEmpty()
+                && sources.stream().noneMatch(other -> isSame(other, origin))
+                && !config.isDeclaredShared(table)) {
+            throw new ConnectException(collision(describe(sources.get(0)), describe(origin), table));
+        }
+        boolean foreignRows = sources.isEmpty()
+                ? dialect.session().exists(dialect.ddl().anyRow(table, "1 = 1"), List.of())
+                : feeds.sources().stream().anyMatch(Links::foreignRows);
+        return Links.claim(origin, false, foreignRows);
+    }
+
+    /**
+     * Refuses a copy, which overwrites the rows that have the source's keys and deletes the others, until the user has chosen.
+     *
+     * @return the links to go on with
+     */
+    Links admitCopy(Links links, TableName table) throws SQLException {
+        if (!links.foreignRows() || config.hasChosenAboutExtraRows()) {
+            return links;
+        }
+        long rows = dialect.session().one(dialect.ddl().countRows(table), List.of(), row -> row.getLong(1));
+        if (rows > 0) {
+            throw new ConnectException(
+                    "The table " + table + " has " + rows + (rows == 1 ? " row" : " rows")
+                            + " and wasn't empty when the sink first met it, so it is left as it is. To make it equal to "
+                            + links.origin() + ", set " + SinkConfig.DELETE_EXTRA
+                            + "=true; to keep the rows that the source doesn't have, set it to false. Either way, the source's rows replace those with the same key.");
+        }
+        return links.withoutForeignRows();
+    }
+
+    /** Whether a copy that begins now ends by deleting the rows that the sink didn't write. */
+    boolean copyDeletesForeignRows(TableName table, LinkStore.Feeds feeds) {
+        return config.deletesExtraRows()
+                && !config.isDeclaredShared(table)
+                && feeds.sources().size() <= 1;
+    }
+
+    static String collision(String one, String other, TableName table) {
+        return "Both " + one + " and " + other + " would be written to " + table
+                + ", where rows with the same key would overwrite each other. Give each its own table with "
+                + SinkConfig.TABLE_MAPPING + " or " + SinkConfig.TABLE_FORMAT
+                + ", or if they are meant to share it, add it to " + SinkConfig.SHARED_TABLES + ".";
+    }
+
+    /** The source tables that have written to it. Records without a version have only ever been noted with the copies. */
+    List<Origin> sourcesOf(TableName table, LinkStore.Feeds feeds) throws SQLException {
+        List<Feed> noted = state.exist() ? copies.share(List.of(table)).feeds(table) : List.of();
+        return Stream.concat(
+                        feeds.sources().stream().map(Links::origin),
+                        noted.stream().flatMap(feed -> feed.sourceTable().stream()))
+                .distinct()
+                .toList();
+    }
+
+    /** Records that another connector unwrapped don't name their database. */
+    private static boolean isSame(Origin one, Origin other) {
+        return one.server().equals(other.server())
+                && one.name().equals(other.name())
+                && (one.database().equals(other.database())
+                        || one.database().isEmpty()
+                        || other.database().isEmpty());
+    }
+
+    private static String describe(Origin origin) {
+        return origin + " (topic prefix " + origin.server() + ")";
+    }
+}

@@ -1,0 +1,252 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.SqlType;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.naming.Naming;
+import io.ctsync.sink.record.SourceTable;
+import io.ctsync.sink.state.LinkStore;
+import io.ctsync.sink.state.Links;
+import io.ctsync.sink.state.StateTables;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Works out which destination table a source table goes to, and what must change there first. It only reads. */
+final class TablePlanner {
+    /**
+     * The table as it is, and what would have to change.
+     *
+     * @param newLinks null if the stored ones still hold
+     */
+    record Plan(
+            TableName table,
+            LinkStore.Feeds feeds,
+            Evolution evolution,
+            @Nullable Links newLinks) {
+        boolean isSettled() {
+            return evolution.statements().isEmpty()
+                    && newLinks == null
+                    && evolution.exactColumns().equals(feeds.exactColumns());
+        }
+    }
+
+    private final Dialect dialect;
+    private final Ddl ddl;
+    private final SinkConfig config;
+    private final Naming naming;
+    private final StateTables state;
+    private final LinkStore store;
+    private final TableClaims claims;
+
+    TablePlanner(Dialect dialect, SinkConfig config, StateTables state, LinkStore store) {
+        this.dialect = dialect;
+        this.ddl = dialect.ddl();
+        this.config = config;
+        this.naming = config.naming();
+        this.state = state;
+        this.store = store;
+        this.claims = new TableClaims(dialect, config, state);
+    }
+
+    TableClaims claims() {
+        return claims;
+    }
+
+    /** Null if the table doesn't exist. Where the sink must not write to it, this throws why. */
+    @Nullable
+    Plan plan(TableKeeper.Shape shape) throws SQLException {
+        SourceTable source = shape.table();
+        TableName table = findOtherThanSource(shape);
+        if (table == null) {
+            return null;
+        }
+        LinkStore.Feeds feeds = feeds(table);
+        Links stored = feeds.from(source.origin()).orElse(null);
+        // Another connector's tombstone has only its topic to go by, which is too little to claim a table with.
+        Links known = stored != null || (source.keyOnly() && !shape.stamped())
+                ? stored
+                : claims.claim(source.origin(), table, feeds);
+        if (known != null && shape.fullCopy()) {
+            known = claims.admitCopy(known, table);
+        }
+        Evolution.Age age = age(shape, known);
+        Evolution evolution = follow(shape, table, feeds, age);
+        Links links = known == null || age != Evolution.Age.CURRENT
+                ? known
+                : new Links(
+                        source.origin(),
+                        known.createdBySink(),
+                        shape.tableCreated(),
+                        shape.generation(),
+                        shape.definition(),
+                        evolution.links(),
+                        known.foreignRows()
+                                && !(shape.fullCopy()
+                                        && shape.generation() > known.generation()
+                                        && claims.copyDeletesForeignRows(table, feeds)),
+                        known.exactColumns());
+        return new Plan(table, feeds, evolution, Objects.equals(links, stored) ? null : links);
+    }
+
+    Evolution follow(TableKeeper.Shape shape, TableName table, LinkStore.Feeds feeds, Evolution.Age age)
+            throws SQLException {
+        SourceTable source = shape.table();
+        Function<Column, String> wantedName = column -> wantedName(source, column);
+        List<Links.Link> links = feeds.from(source.origin())
+                .map(known -> !shape.stamped() || known.tableCreated() == shape.tableCreated()
+                        ? known.links()
+                        : age == Evolution.Age.CURRENT
+                                ? known.matchedByName(source.columns(), wantedName)
+                                : List.<Links.Link>of())
+                .orElse(List.of());
+        Evolution evolution =
+                new Evolution(table, dialect.columns(table), links, feeds.exactColumns(), ddl, wantedName);
+        evolution.follow(source, age);
+        return evolution;
+    }
+
+    LinkStore.Feeds feeds(TableName table) throws SQLException {
+        return state.exist() ? store.read(table) : LinkStore.Feeds.NONE;
+    }
+
+    /** Null if the table doesn't exist. It refuses the table that the records came from, also one that is gone by now. */
+    @Nullable
+    TableName findOtherThanSource(TableKeeper.Shape shape) throws SQLException {
+        TableName found = find(shape.table());
+        TableName table = found == null ? wantedName(shape.table()) : found;
+        if (table.equals(shape.table().origin().name())) {
+            claims.requireNotSource(shape.table().origin(), shape.stamp(), table, feeds(table));
+        }
+        return found;
+    }
+
+    /** Takes another letter case, unless that table belongs to a source table that differs from this one just so. */
+    private @Nullable TableName find(SourceTable source) throws SQLException {
+        TableName wanted = wantedName(source);
+        List<TableName> candidates = dialect.tablesNamed(wanted);
+        if (candidates.contains(wanted)) {
+            return wanted;
+        }
+        for (TableName candidate : candidates) {
+            if (feeds(candidate).sources().stream()
+                    .map(Links::origin)
+                    .noneMatch(other -> isTwin(other, source.origin()))) {
+                return candidate;
+            }
+        }
+        return null;
+    }
+
+    /** For a table that exists. A column that has no counterpart in it is left out. */
+    Binding bind(SourceTable source, Plan plan) {
+        List<Links> sources = plan.feeds().sources();
+        // A record from before the source gave its column a zone: SQL Server's ALTER took those times as UTC.
+        Set<String> zonedSince = plan.feeds().from(source.origin()).stream()
+                .flatMap(links -> links.links().stream())
+                .filter(link -> SqlType.parse(link.type(), null).kind() == Kind.DATETIMEOFFSET && !link.dropped())
+                .map(Links.Link::column)
+                .collect(Collectors.toSet());
+        List<Binding.Bound> bound = new ArrayList<>();
+        for (Column column : keyFirst(source)) {
+            plan.evolution()
+                    .targetOf(column)
+                    .filter(target -> column.isKey() || !target.generated())
+                    .ifPresent(target -> bound.add(Binding.Bound.of(
+                                    source.columns().indexOf(column),
+                                    column,
+                                    plan.table(),
+                                    target,
+                                    zonedSince.contains(target.name()) ? ZoneOffset.UTC : config.sourceZone())
+                            .withExact(plan.evolution().exactColumnOf(target))));
+        }
+        return new Binding(
+                source.origin(),
+                plan.table(),
+                plan.feeds().revision(),
+                List.copyOf(bound),
+                Column.keyOf(source.columns()).size(),
+                sources.size() == 1 && sources.get(0).createdBySink(),
+                null);
+    }
+
+    /** For the table that {@link #createStatement} would make. */
+    Binding bindNew(SourceTable source) {
+        List<Binding.Bound> bound = keyFirst(source).stream()
+                .map(column -> new Binding.Bound(
+                        source.columns().indexOf(column), column, newColumn(source, column), null, null))
+                .toList();
+        return new Binding(
+                source.origin(),
+                wantedName(source),
+                0,
+                bound,
+                Column.keyOf(source.columns()).size(),
+                false,
+                null);
+    }
+
+    String createStatement(SourceTable source) {
+        Function<Column, TargetColumn> target = column -> newColumn(source, column);
+        return ddl.createTable(
+                wantedName(source),
+                source.columns().stream().map(target).toList(),
+                Column.keyOf(source.columns()).stream().map(target).toList());
+    }
+
+    TableName wantedName(SourceTable source) {
+        TableName named = naming.table(source.origin(), source.topic(), ddl.defaultSchema());
+        if (StateTables.isReserved(named, config.stateSchema())) {
+            throw new ConnectException("The table " + named + " would lie among the sink's own. Rename it with "
+                    + SinkConfig.TABLE_MAPPING + ".");
+        }
+        return new TableName(ddl.legalName(named.schema()), ddl.legalName(named.table()));
+    }
+
+    String wantedName(SourceTable source, Column column) {
+        return ddl.legalColumnName(naming.column(source.origin(), column.name()));
+    }
+
+    private TargetColumn newColumn(SourceTable source, Column column) {
+        return ddl.columnFor(column, wantedName(source, column));
+    }
+
+    private static List<Column> keyFirst(SourceTable source) {
+        return Stream.concat(
+                        Column.keyOf(source.columns()).stream(),
+                        source.columns().stream().filter(other -> !other.isKey()))
+                .toList();
+    }
+
+    private static Evolution.Age age(TableKeeper.Shape shape, @Nullable Links known) {
+        if (shape.table().keyOnly()) {
+            return Evolution.Age.OUTDATED;
+        } else if (!shape.stamped()) {
+            return Evolution.Age.UNKNOWN;
+        }
+        boolean outdated = known != null
+                && (shape.generation() == known.generation()
+                        ? shape.definition() < known.definition()
+                        : shape.generation() < known.generation());
+        return outdated ? Evolution.Age.OUTDATED : Evolution.Age.CURRENT;
+    }
+
+    private static boolean isTwin(Origin one, Origin other) {
+        return one.server().equals(other.server())
+                && !one.equals(other)
+                && one.toString().equalsIgnoreCase(other.toString());
+    }
+}

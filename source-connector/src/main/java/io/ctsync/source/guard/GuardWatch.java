@@ -1,0 +1,90 @@
+package io.ctsync.source.guard;
+
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.tsql.CatalogColumn;
+import io.ctsync.common.tsql.ColumnCatalog;
+import io.ctsync.source.SourceConfig;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.select.Selection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Follows guarded tables and columns through the catalog, and says when sending a table would let out what was kept out. */
+public final class GuardWatch {
+    private final Selection selection;
+    private GuardMemory memory;
+    private List<String> unmatched = List.of();
+
+    public GuardWatch(Selection selection, GuardMemory stored) {
+        this.selection = selection;
+        this.memory = stored;
+    }
+
+    public GuardMemory memory() {
+        return memory;
+    }
+
+    /** The config's guards that matched nothing at the last look, each with its advice. */
+    public List<String> unmatched() {
+        return unmatched;
+    }
+
+    /** Looks at the whole database, since a guarded table may be excluded, or another task's. */
+    public void observe(SqlSession session) throws SQLException {
+        if (memory.tables().isEmpty() && selection.tableExcludes().isEmpty() && !selection.guardsWithinTables()) {
+            return;
+        }
+        List<CatalogTable> all = new Catalog(session).allTables();
+        Predicate<CatalogTable> selected = table -> selection.guardsWithinTables() && selection.includes(table.name());
+        Map<Integer, List<Column>> columns = new HashMap<>();
+        ColumnCatalog.read(
+                        session,
+                        all.stream()
+                                .filter(selected.or(memory.remembersWithin()))
+                                .map(CatalogTable::objectId)
+                                .toList())
+                .forEach((id, found) -> columns.put(
+                        id, found.stream().map(CatalogColumn::column).toList()));
+        unmatched = UnmatchedGuards.all(selection, all, columns);
+        // A table that was never tracked has had nothing to keep out, and an include list would make the memory of them
+        // all large.
+        Predicate<CatalogTable> remembered = memory.remembersWithin();
+        all.stream()
+                .filter(table -> !table.tracked()
+                        && !remembered.test(table)
+                        && !selection.columnIncludes().isEmpty())
+                .forEach(table -> columns.remove(table.objectId()));
+        memory = memory.after(all, columns, selection);
+    }
+
+    /**
+     * Why these columns of the table must not be sent, with the ways out.
+     *
+     * @param isNew whether the source has never sent this very table
+     */
+    public Optional<String> problem(CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
+        GuardedTable guarded = memory.of(table, catalog, selection);
+        GuardedTable complete = guarded.keepingOut(
+                catalog.stream().filter(column -> !sent.contains(column)).toList());
+        if (!complete.equals(guarded)) {
+            memory = memory.with(complete);
+        }
+        Optional<String> leak = guarded.leak(catalog, sent, selection);
+        if (leak.isEmpty() && isNew && !selection.waives(table.name())) {
+            leak = memory.lookalike(table, sent, selection)
+                    .or(() -> unmatched.stream()
+                            .findFirst()
+                            .map(guard -> "The new table " + table.name()
+                                    + " isn't sent while a guard matches nothing, since it may hold what that guarded. "
+                                    + guard));
+        }
+        return leak.map(problem -> problem + " To send the table as the config now stands, put " + table.name() + " in "
+                + SourceConfig.GUARD_WAIVERS + ".");
+    }
+}

@@ -1,0 +1,210 @@
+package io.ctsync.source.guard;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.ctsync.common.Digest;
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.TableName;
+import io.ctsync.source.SourceConfig;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.select.RowFilter;
+import io.ctsync.source.select.Selection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was kept out of one table, and the names under which the config asked for that. A guard is lifted when the config drops
+ * it and the name is still the same. Under any other name it stays, until the config has one for that name or waives it.
+ *
+ * @param objectId 0 for the memory of a name whose table is gone, which a rebuild may take
+ * @param name the table's, when it was last seen
+ * @param excludedAs null unless the whole table was excluded
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record GuardedTable(
+        @JsonProperty("id") int objectId,
+        @JsonProperty("created") long created,
+        @JsonProperty("name") TableName name,
+        @JsonProperty("excludedAs") @Nullable TableName excludedAs,
+        @JsonProperty("filter") @Nullable Filter filter,
+        @JsonProperty("columns") List<GuardedColumn> columns) {
+
+    /**
+     * @param id 0 for one that a rebuilt table lacks, and that may be any of its columns now
+     * @param name the column's, when it was last seen
+     * @param guardedAs its schema.table.column when the config last left it out, or empty if that isn't known
+     */
+    public record GuardedColumn(
+            @JsonProperty("id") int id,
+            @JsonProperty("name") String name,
+            @JsonProperty("as") String guardedAs) {}
+
+    /**
+     * @param condition a digest of it
+     * @param columns the id of each column whose name occurs in the condition
+     */
+    public record Filter(
+            @JsonProperty("table") TableName table,
+            @JsonProperty("condition") String condition,
+            @JsonProperty("columns") Map<String, Integer> columns) {
+        static @Nullable Filter of(TableName table, List<Column> columns, Selection selection) {
+            RowFilter filter = selection.filter(table);
+            if (filter == null) {
+                return null;
+            }
+            String text = filter.condition().toLowerCase(Locale.ROOT);
+            return new Filter(
+                    table,
+                    Digest.of(16, filter.condition()),
+                    columns.stream()
+                            .filter(column -> text.contains(
+                                    column.name().toLowerCase(Locale.ROOT).replace("]", "]]")))
+                            .collect(Collectors.toMap(Column::name, Column::id)));
+        }
+
+        /** A name of the condition that has passed to another column, while its own is still there. */
+        Optional<String> swappedColumn(List<Column> now) {
+            return now.stream()
+                    .filter(column -> columns.getOrDefault(column.name(), column.id()) != column.id()
+                            && now.stream().anyMatch(other -> Objects.equals(other.id(), columns.get(column.name()))))
+                    .map(Column::name)
+                    .findFirst();
+        }
+    }
+
+    /**
+     * @param self what is remembered of this very table, under any name
+     * @param predecessor what is remembered of another table that had its name
+     * @param columns empty if they weren't read, since nothing within the table is guarded
+     */
+    static GuardedTable of(
+            CatalogTable table,
+            List<Column> columns,
+            @Nullable GuardedTable self,
+            @Nullable GuardedTable predecessor,
+            Selection selection) {
+        TableName name = table.name();
+        TableName excludedAs = self == null || name.equals(self.excludedAs) ? null : self.excludedAs;
+        return new GuardedTable(
+                table.objectId(),
+                table.createdMs(),
+                name,
+                NamePattern.anyMatches(selection.tableExcludes(), name.toString()) ? name : excludedAs,
+                nextFilter(self == null ? null : self.filter, Filter.of(name, columns, selection), name, columns),
+                nextColumns(
+                        name,
+                        columns,
+                        self == null ? List.of() : self.columns,
+                        predecessor == null ? List.of() : predecessor.columns,
+                        selection));
+    }
+
+    private static @Nullable Filter nextFilter(
+            @Nullable Filter before, @Nullable Filter now, TableName name, List<Column> columns) {
+        if (before == null) {
+            return now;
+        }
+        boolean sameCondition = now != null && now.condition.equals(before.condition);
+        return (sameCondition ? before.swappedColumn(columns).isPresent() : !before.table.equals(name)) ? before : now;
+    }
+
+    private static List<GuardedColumn> nextColumns(
+            TableName table,
+            List<Column> columns,
+            List<GuardedColumn> own,
+            List<GuardedColumn> inherited,
+            Selection selection) {
+        List<GuardedColumn> next = new ArrayList<>();
+        int newlyGuarded = 0;
+        for (Column column : columns) {
+            String qualified = table + "." + column.name();
+            List<GuardedColumn> known = Stream.concat(
+                            own.stream().filter(old -> old.id == column.id()),
+                            inherited.stream().filter(old -> old.name.equalsIgnoreCase(column.name())))
+                    .toList();
+            if (!selection.includes(table, column)) {
+                next.add(new GuardedColumn(column.id(), column.name(), qualified));
+                newlyGuarded += known.isEmpty() ? 1 : 0;
+            } else {
+                known.stream()
+                        .filter(old -> !old.guardedAs.equalsIgnoreCase(qualified))
+                        .findFirst()
+                        .ifPresent(old -> next.add(new GuardedColumn(column.id(), column.name(), old.guardedAs)));
+            }
+        }
+        // Each column that the config newly leaves out is taken to be one that the rebuild renamed.
+        Stream.concat(
+                        own.stream().filter(old -> old.id == 0),
+                        inherited.stream()
+                                .filter(old -> columns.stream()
+                                        .noneMatch(column -> column.name().equalsIgnoreCase(old.name))))
+                .filter(old -> NamePattern.anyMatches(selection.columnExcludes(), old.guardedAs))
+                .skip(newlyGuarded)
+                .forEach(old -> next.add(new GuardedColumn(0, old.name, old.guardedAs)));
+        return next;
+    }
+
+    boolean is(CatalogTable table) {
+        return objectId == table.objectId() && created == table.createdMs();
+    }
+
+    boolean guardsAnything() {
+        return excludedAs != null || guardsWithin();
+    }
+
+    boolean guardsWithin() {
+        return filter != null || !columns.isEmpty();
+    }
+
+    /** What a table that takes this one's name inherits. */
+    GuardedTable vacated() {
+        return new GuardedTable(0, 0, name, null, null, columns);
+    }
+
+    /** With the columns that only the table's offset knows to have been excluded under another name. */
+    GuardedTable keepingOut(List<Column> withheld) {
+        List<GuardedColumn> all = new ArrayList<>(columns);
+        withheld.stream()
+                .filter(column -> columns.stream().noneMatch(known -> known.id == column.id()))
+                .forEach(column -> all.add(new GuardedColumn(column.id(), column.name(), "")));
+        return new GuardedTable(objectId, created, name, excludedAs, filter, all);
+    }
+
+    /** What sending these columns would let out, with the guard that keeps it out. */
+    Optional<String> leak(List<Column> catalog, List<Column> sent, Selection selection) {
+        if (excludedAs != null) {
+            return Optional.of("The table " + name + " was excluded under the name " + excludedAs
+                    + ". To keep it out, put its new name in " + SourceConfig.TABLE_EXCLUDE + ".");
+        }
+        List<String> leaks = new ArrayList<>();
+        if (filter != null && filter.swappedColumn(catalog).isPresent()) {
+            leaks.add("The filter of " + name + " names "
+                    + filter.swappedColumn(catalog).get()
+                    + ", which is another column now. Write the filter with the new name.");
+        } else if (filter != null && !filter.equals(Filter.of(name, catalog, selection))) {
+            leaks.add("The rows of " + name + " were filtered under the name " + filter.table
+                    + ". To keep them out, give " + SourceConfig.ROW_FILTER_PREFIX + name + " the same condition.");
+        }
+        for (GuardedColumn column : columns) {
+            if (column.id == 0) {
+                leaks.add("The table " + name + " was replaced by one without the excluded column " + column.name
+                        + ". If that has another name now, put it in " + SourceConfig.COLUMN_EXCLUDE + ".");
+            } else if (sent.stream().anyMatch(other -> other.id() == column.id)
+                    && !column.guardedAs.equals(name + "." + column.name)) {
+                // One that is sent although the config leaves out its present name was renamed out of the include list.
+                leaks.add("The column " + name + "." + column.name + " was left out under "
+                        + (column.guardedAs.isEmpty() ? "another name" : "the name " + column.guardedAs)
+                        + ". To keep it out, put its new name in " + SourceConfig.COLUMN_EXCLUDE + ".");
+            }
+        }
+        return leaks.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", leaks));
+    }
+}

@@ -1,0 +1,62 @@
+package io.ctsync.source.guard;
+
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.model.Column;
+import io.ctsync.source.SourceConfig;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.select.Selection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Finds the guards that match nothing. Each is a slip, or guarded something that now goes by another name. */
+public final class UnmatchedGuards {
+    private static final String IF_RENAMED = " If what it guarded was renamed, write the new name.";
+
+    private UnmatchedGuards() {}
+
+    public static List<String> ofTables(Selection selection, List<CatalogTable> tables) {
+        return unmatched(
+                        selection.tableExcludes(),
+                        tables.stream().map(table -> table.name().toString()).toList())
+                .map(pattern -> "'" + pattern + "' matches no table that this login can see. Correct it, or remove it."
+                        + IF_RENAMED)
+                .toList();
+    }
+
+    /** @param columns as schema.table.column */
+    public static List<String> ofColumns(List<NamePattern> patterns, List<String> columns) {
+        return unmatched(patterns, columns)
+                .map(pattern -> "'" + pattern
+                        + "' matches no column of a replicated table. Write schema.table.column, or a regular expression for all of it."
+                        + IF_RENAMED)
+                .toList();
+    }
+
+    public static String ofFilter(String table) {
+        return "No replicated table is named " + table + ". Write the key as " + SourceConfig.ROW_FILTER_PREFIX
+                + "<schema>.<table>." + IF_RENAMED;
+    }
+
+    /** @param columns those of the selected tables, by object id */
+    public static List<String> all(Selection selection, List<CatalogTable> tables, Map<Integer, List<Column>> columns) {
+        List<String> names = tables.stream()
+                .flatMap(table -> columns.getOrDefault(table.objectId(), List.of()).stream()
+                        .map(column -> table.name() + "." + column.name()))
+                .toList();
+        List<String> problems = new ArrayList<>();
+        ofTables(selection, tables).forEach(problem -> problems.add(SourceConfig.TABLE_EXCLUDE + ": " + problem));
+        ofColumns(selection.columnExcludes(), names)
+                .forEach(problem -> problems.add(SourceConfig.COLUMN_EXCLUDE + ": " + problem));
+        selection.filters().keySet().stream()
+                .filter(name -> tables.stream()
+                        .noneMatch(table -> table.name().toString().equalsIgnoreCase(name)))
+                .forEach(name -> problems.add(SourceConfig.ROW_FILTER_PREFIX + name + ": " + ofFilter(name)));
+        return problems;
+    }
+
+    private static Stream<NamePattern> unmatched(List<NamePattern> patterns, List<String> names) {
+        return patterns.stream().filter(pattern -> names.stream().noneMatch(pattern::matches));
+    }
+}

@@ -1,0 +1,52 @@
+package io.ctsync.source.read;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.monitor.Beans;
+import io.ctsync.source.SourceConfig;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.guard.GuardMemory;
+import io.ctsync.source.guard.GuardWatch;
+import io.ctsync.source.record.Run;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Stops a task before it sends what was guarded. Every task follows the guards, and the first stores their memory. */
+final class TaskGuards {
+    private final SourceConfig config;
+    private final String database;
+    private final Run run;
+    private final RecordQueue queue;
+    private final GuardWatch watch;
+    private GuardMemory stored;
+
+    TaskGuards(SourceConfig config, String database, Run run, RecordQueue queue, GuardMemory stored) {
+        this.config = config;
+        this.database = database;
+        this.run = run;
+        this.queue = queue;
+        this.watch = new GuardWatch(config.selection(), stored);
+        this.stored = stored;
+    }
+
+    void observe(Snapshot snapshot) throws SQLException {
+        watch.observe(snapshot.session());
+        store(snapshot);
+    }
+
+    /** @param isNew whether the source has never sent this very table */
+    void require(Snapshot snapshot, CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
+        watch.problem(table, catalog, sent, isNew).ifPresent(problem -> {
+            throw new ConnectException(problem + " Then restart the task.");
+        });
+        store(snapshot);
+    }
+
+    private void store(Snapshot snapshot) {
+        if (Beans.isFirstTask(config) && !watch.memory().equals(stored)) {
+            queue.add(run.guards(config.topicPrefix(), database, snapshot.now(), watch.memory()), 0);
+            run.count();
+            stored = watch.memory();
+        }
+    }
+}
