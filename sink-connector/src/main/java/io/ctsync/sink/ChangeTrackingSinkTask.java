@@ -65,7 +65,7 @@ public final class ChangeTrackingSinkTask extends SinkTask {
     public void start(Map<String, String> properties) {
         config = new SinkConfig(properties);
         SinkConfig.spelling().requireNoRefusals(properties.keySet());
-        ConverterCheck.require(properties, context, "sinkTask");
+        ConverterCheck.require(properties);
         assignment = new Assignment(context::offset);
         reader = new RecordReader(config.setsBadRowsAside());
         gathering = new Gathering(config);

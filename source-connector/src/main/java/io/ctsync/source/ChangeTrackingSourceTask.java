@@ -41,7 +41,7 @@ public final class ChangeTrackingSourceTask extends SourceTask {
     public void start(Map<String, String> properties) {
         SourceConfig config = new SourceConfig(properties);
         SourceValidator.requireGuardsUnderstood(properties);
-        ConverterCheck.require(properties, context, "task");
+        ConverterCheck.require(properties);
         CallValidator.configProblem(config).ifPresent(problem -> {
             throw new ConnectException(problem);
         });

@@ -388,8 +388,8 @@ public final class SourceConfig extends AbstractConfig {
         return patterns(MASKED_COLUMNS);
     }
 
-    public List<NamePattern> rowSecurityTables() {
-        return patterns(ROW_SECURITY_TABLES);
+    public boolean wantsVisibleRowsOnly(TableName table) {
+        return NamePattern.anyMatches(patterns(ROW_SECURITY_TABLES), table.toString());
     }
 
     private Publications publications() {

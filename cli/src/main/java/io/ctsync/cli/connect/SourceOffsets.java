@@ -8,8 +8,10 @@ import io.ctsync.source.position.History;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.position.Shape;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The source's offsets, as Connect last stored them. */
@@ -33,7 +35,13 @@ public record SourceOffsets(String database, Map<Map<String, String>, Map<String
         return position != null && position.identity().objectId() == table.objectId() ? position.shape() : null;
     }
 
-    public GuardMemory guards() {
+    public Map<TableName, PositionFormat.Stored> ofTables(List<TableName> tables) {
+        return tables.stream()
+                .filter(this::has)
+                .collect(Collectors.toMap(table -> table, table -> PositionFormat.parse(of(table))));
+    }
+
+    public @Nullable GuardMemory guards() {
         return GuardMemory.read(stored.get(GuardMemory.partition(database)));
     }
 

@@ -27,7 +27,6 @@ import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Concealment;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.Moment;
-import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.guard.GuardWatch;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.ShapeChange;
@@ -38,6 +37,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -101,8 +101,8 @@ public final class SourceDb implements AutoCloseable {
 
     private GuardWatch guards() {
         if (guards == null) {
-            GuardWatch watch =
-                    new GuardWatch(config.selection(), offsets == null ? GuardMemory.NONE : offsets.guards());
+            SourceOffsets known = Objects.requireNonNullElse(offsets, new SourceOffsets(database.name(), Map.of()));
+            GuardWatch watch = new GuardWatch(config.selection(), known.guards(), known::ofTables);
             guards = ask(() -> {
                 watch.observe(session);
                 return watch;

@@ -37,10 +37,6 @@ public final class Beans implements AutoCloseable {
         return numbered;
     }
 
-    public static boolean isFirstTask(AbstractConfig config) {
-        return Objects.toString(config.originals().get(TASK_ID), "0").equals("0");
-    }
-
     public void publishForTask(String context, Object bean) {
         publish("type=connector-metrics,context=" + context + "," + connector + ",task=" + task, bean);
     }

@@ -4,8 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.Properties;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -37,10 +42,26 @@ class ConverterCheckTest {
         Map<String, String> confluents =
                 Map.of("key.converter", "io.confluent.connect.avro.AvroConverter", "errors.retry.timeout", "-1");
 
-        assertThatCode(() -> ConverterCheck.require(ours, new Object(), "task")).doesNotThrowAnyException();
-        assertThatThrownBy(() -> ConverterCheck.require(confluents, new Object(), "task"))
+        assertThatCode(() -> ConverterCheck.require(ours)).doesNotThrowAnyException();
+        assertThatThrownBy(() -> ConverterCheck.require(confluents))
                 .hasMessageContainingAll("key.converter", "io.confluent", "Use io.ctsync.avro.AvroConverter");
-        assertThatThrownBy(() -> ConverterCheck.require(Map.of(), new Object(), "task"))
+        assertThatThrownBy(() -> ConverterCheck.require(Map.of()))
                 .hasMessageContaining("Give key.converter in the connector's config");
+    }
+
+    @Test
+    void theWorkersDefaultsAreReadFromItsPropertiesFile(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("worker.properties"),
+                "key.converter=io.ctsync.avro.AvroConverter\nvalue.converter = io.confluent.connect.avro.AvroConverter\n");
+        Properties worker = ConverterCheck.workerProperties(
+                "org.apache.kafka.connect.cli.ConnectStandalone " + file + " source.json");
+
+        assertThat(ConverterCheck.problems(Map.of(), worker)).containsOnlyKeys("value.converter");
+        assertThat(ConverterCheck.problems(Map.of("value.converter", "JsonConverter"), worker))
+                .isEmpty();
+        assertThat(ConverterCheck.problems(Map.of("value.converter", "AvroConverter"), worker)
+                        .get("value.converter"))
+                .contains("full class name");
     }
 }

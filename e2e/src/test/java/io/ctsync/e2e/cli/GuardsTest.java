@@ -105,7 +105,7 @@ class GuardsTest extends Fixture {
     }
 
     @ParameterizedTest
-    @CsvSource({"dbo.t.ssn, true", ".*\\.ssn, true", ".*\\.ssn, false"})
+    @CsvSource({"dbo.t.ssn, true", ".*\\.ssn, true", ".*\\.ssn, false", "dbo.t.ssn.*, false"})
     void aColumnThatWasRenamedStaysOutOfARebuiltTable(String pattern, boolean seenRenamed) {
         start(Layout.TABLE, "column.exclude.list", pattern);
         if (seenRenamed) {
@@ -113,11 +113,18 @@ class GuardsTest extends Fixture {
             p.source.catchUp("t");
         }
         p.source.stop();
-        rebuild("tax_id varchar(20), id int PRIMARY KEY", (seenRenamed ? "tax_id" : "ssn") + ", id");
+        rebuild(
+                "tax_id varchar(20), id int PRIMARY KEY, ssn_checked int",
+                (seenRenamed ? "tax_id" : "ssn") + ", id, 1");
         p.source.markForCopy("t").start();
         assertThat(failure()).contains("column.exclude.list");
+        // Without the pattern, nothing says yet what became of the column.
+        source("column.exclude.list", "");
+        source("table.include.list", "dbo.t");
+        p.source.start();
+        assertThat(failure()).contains("column.exclude.list");
 
-        source("column.exclude.list", "dbo.t.tax_id, dbo.other.ssn");
+        source("column.exclude.list", "dbo.t.tax_id");
         p.source.start().catchUp("t");
         assertNoSecretWasSent();
     }
@@ -133,6 +140,34 @@ class GuardsTest extends Fixture {
             assertThat(fresh.awaitFailure()).hasMessageContaining("'dbo.t.ssn' matches no column");
         }
         assertNoSecretWasSent();
+    }
+
+    @Test
+    void aColumnThatWasRenamedBeforeThereWasAMemoryStaysOutWithoutItsPattern() {
+        start(Layout.TABLE, "column.exclude.list", "dbo.t.ssn");
+        p.sync("EXEC sp_rename 'dbo.t.ssn', 'tax_id', 'COLUMN'", "UPDATE t SET zone = 'S'");
+        p.source.catchUp("t");
+        try (Source upgraded = new Source(p.from, p.topics)) {
+            p.source.sentOffsets().forEach((partition, offset) -> {
+                if (partition.containsKey("table")) {
+                    upgraded.storeOffset(partition, offset);
+                }
+            });
+            p.source.close();
+            assertThat(upgraded.start().awaitFailure()).hasMessageContaining("dbo.t.tax_id was left out");
+        }
+        assertNoSecretWasSent();
+    }
+
+    @Test
+    void aNamesakeInAnotherSchemaIsHeldBack() {
+        start(Layout.TABLE, "row.filter.dbo.t", "region = 'X'");
+        p.from.execute(
+                "CREATE SCHEMA next",
+                "CREATE TABLE next.t (" + USERS + ")",
+                "INSERT next.t SELECT * FROM t",
+                "ALTER TABLE next.t ENABLE CHANGE_TRACKING");
+        assertThat(failure()).contains("next.t looks like a copy of dbo.t");
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.ctsync.testkit.JdbcUrl;
 import io.ctsync.testkit.SqlServer;
 import io.ctsync.testkit.TestDatabase;
 import io.ctsync.testkit.emulator.Emulator;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,7 +47,8 @@ class OwnRowsTest extends Fixture {
         sink("delete.extra.rows", "true");
 
         assertThat(cli.run("check").out()).contains("PROBLEM dbo.t", "would overwrite its own source");
-        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("dbo.t", "would overwrite its own source");
+        assertThatThrownBy(() -> Pipeline.patiently().until(() -> p.sink.deliver(1)))
+                .hasMessageContainingAll("dbo.t", "would overwrite its own source");
         assertThat(Tables.rows(p.from, "SELECT name FROM sys.tables")).containsExactly("t");
         assertThat(Tables.rows(p.from, "SELECT DISTINCT v FROM t")).containsExactly("newer");
 
@@ -247,6 +249,46 @@ class OwnRowsTest extends Fixture {
             p.sink.drain();
             assertThat(p.rows("SELECT v FROM p.t UNION ALL SELECT v FROM q.t")).containsExactly("a", "b", "c", "other");
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aTableThatTookAReplicasNameIsNotTheSinksOwn(Layout layout, Destination destination) {
+        open(layout, destination);
+        p.source.start();
+        p.mirror();
+        p.to.execute("DROP TABLE dbo.t");
+        prepareWithRows();
+        p.source.markForCopy("t").start();
+
+        assertThatThrownBy(p::sync).hasMessageContaining("dbo.t has 4 rows");
+        assertThat(p.rows("SELECT DISTINCT v FROM dbo.t")).containsExactly("own");
+    }
+
+    @Test
+    void anotherConnectorsSnapshotAndDeletesAreHeldToTheSameRules() {
+        open(Layout.TABLE, Destination.POSTGRES);
+        prepareWithRows();
+        AtomicReference<String> tenant = new AtomicReference<>("first");
+        p.sink.transformedBy(record -> {
+            if (record.value() == null || record.topic().endsWith(".control")) {
+                return null;
+            }
+            ((Struct) record.value())
+                    .getStruct("source")
+                    .put("connector", "other")
+                    .put("name", tenant.get());
+            return record;
+        });
+        p.source.start();
+        assertThatThrownBy(p::sync).hasMessageContaining("dbo.t has 4 rows");
+        sink("delete.extra.rows", "false");
+        p.sync();
+
+        tenant.set("second");
+        assertThatThrownBy(() -> p.sync("DELETE t WHERE id = 2"))
+                .hasMessageContainingAll("prefix first", "prefix second");
+        assertThat(p.rows("SELECT id FROM dbo.t")).contains("2");
     }
 
     @Test

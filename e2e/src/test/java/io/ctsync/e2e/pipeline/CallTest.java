@@ -223,6 +223,23 @@ class CallTest extends CallFixture {
         assertCallsRunAgainAfterANewCopy();
     }
 
+    @Test
+    void aCallOnATableWithExactColumnsStopsTheSinkUntilRoundingIsChosen() {
+        open(Destination.POSTGRES, 4);
+        p.track(
+                "events",
+                "id int PRIMARY KEY, at datetime2",
+                "INSERT events VALUES (1, '2024-01-01T00:00:00.1234567')");
+        p.forget("events");
+        start();
+        send(CALL);
+        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("at_exact of dbo.events", "mode=warn");
+
+        p.to.execute("ALTER TABLE dbo.events DROP at_exact");
+        p.sink.with("postgres.inexact.handling.mode", "warn");
+        p.mirror();
+    }
+
     @ParameterizedTest
     @EnumSource(Destination.class)
     void aCallOnATableThatSeveralSourcesFeedStopsTheSink(Destination destination) {

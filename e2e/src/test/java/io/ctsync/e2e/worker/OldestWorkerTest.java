@@ -60,14 +60,11 @@ class OldestWorkerTest {
     /** The worker's default for keys is Kafka's own converter, which passes. */
     private static void refusesAnotherVendorsConverter(ConnectClient connect, String name, Map<String, String> config) {
         config.keySet().removeIf(key -> key.contains(".converter"));
-        connect.create(name, config);
-        assertThat(connect.awaitFailure(name)).contains("value.converter: Before 4.0", "OtherVendorsConverter");
-        connect.delete(name);
-
-        config.putAll(Map.of("name", name, "value.converter", "io.ctsync.stack.OtherVendorsConverter"));
+        config.put("name", name);
+        assertThat(connect.validate(config)).containsOnlyKeys("value.converter");
         assertThat(connect.validate(config).get("value.converter"))
                 .singleElement()
                 .asString()
-                .contains("Use io.ctsync.avro.AvroConverter");
+                .contains("OtherVendorsConverter", "Use io.ctsync.avro.AvroConverter");
     }
 }

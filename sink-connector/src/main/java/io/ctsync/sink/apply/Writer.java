@@ -1,6 +1,7 @@
 package io.ctsync.sink.apply;
 
 import io.ctsync.common.monitor.Once;
+import io.ctsync.common.record.Notice;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.SinkMetrics;
 import io.ctsync.sink.copy.Sweeper;
@@ -9,6 +10,7 @@ import io.ctsync.sink.publication.StageNumbers;
 import io.ctsync.sink.record.Event;
 import io.ctsync.sink.schema.TableKeeper;
 import io.ctsync.sink.state.Progress;
+import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -71,21 +73,7 @@ public final class Writer implements AutoCloseable {
 
     public void write(List<Event> batch) throws SQLException {
         seek(assignment.unknown(batch), batch);
-        if (!destination.state().areEnsured()) {
-            if (batch.isEmpty() && !destination.state().exist()) {
-                destination.dialect().commit();
-                assignment.batchDone();
-                return;
-            }
-            destination
-                    .keeper()
-                    .requireNoSource(batch.stream()
-                            .flatMap(event -> Stream.ofNullable(event.change()))
-                            .map(TableKeeper.Shape::of)
-                            .distinct()
-                            .toList());
-            destination.state().ensure();
-        }
+        boolean hasState = ensureState(batch);
         Set<TopicPartition> ofPublications = new HashSet<>(publications.keySet());
         for (Event event : batch) {
             if (event.mark() != null || assignment.progress(event.partition()).mark() != null) {
@@ -98,7 +86,7 @@ public final class Writer implements AutoCloseable {
                 .filter(event -> !ofPublications.contains(event.partition()))
                 .toList();
         assignment.warnOfSkips(loose);
-        for (List<Event> transaction : bounded(loose)) {
+        for (List<Event> transaction : bounded(hasState ? loose : List.of())) {
             tables.write(transaction);
         }
         Map<TopicPartition, List<Event>> published = batch.stream()
@@ -112,8 +100,37 @@ public final class Writer implements AutoCloseable {
                             partition -> new Publication(destination, assignment, partition, stageNumbers, metrics))
                     .accept(events.getValue());
         }
-        sweeper.run();
+        if (hasState) {
+            sweeper.run();
+        }
         assignment.batchDone();
+    }
+
+    /**
+     * Creates the sink's own tables once a record needs them, which is when it can tell whether it was pointed at its source.
+     *
+     * @return whether they exist
+     */
+    private boolean ensureState(List<Event> batch) throws SQLException {
+        StateTables state = destination.state();
+        if (!state.areEnsured() && (batch.stream().anyMatch(Writer::needsState) || state.exist())) {
+            destination
+                    .keeper()
+                    .requireNoSource(batch.stream()
+                            .flatMap(event -> Stream.ofNullable(event.change()))
+                            .map(TableKeeper.Shape::of)
+                            .distinct()
+                            .toList());
+            state.ensure();
+        } else if (!state.areEnsured()) {
+            destination.dialect().commit();
+        }
+        return state.areEnsured();
+    }
+
+    private static boolean needsState(Event event) {
+        return event.failure() != null
+                || (event.change() != null && !(event.change().notice() instanceof Notice.Resumed));
     }
 
     public boolean awaitsSweep() {

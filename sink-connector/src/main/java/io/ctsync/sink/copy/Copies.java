@@ -143,7 +143,7 @@ public final class Copies {
                         + orKeep);
             }
         }
-        Optional<String> grant = dialect.grantToSeeReferences(binding.table(), binding.isMirror());
+        Optional<String> grant = dialect.grantToSeeReferences(binding.table());
         if (grant.isPresent() && session.exists(sql.anyUnseen(binding), List.of())) {
             throw new ConnectException(
                     deleting + "could cascade through a foreign key that the sink's login can't see. Run: "

@@ -36,6 +36,9 @@ public interface Dialect extends AutoCloseable {
     /** Whether CREATE TABLE would find the name in use. */
     boolean isTaken(TableName name) throws SQLException;
 
+    /** What tells this table from an earlier or a later one of its name. */
+    long idOf(TableName table) throws SQLException;
+
     List<TargetColumn> columns(TableName table) throws SQLException;
 
     void ensureSchema(String schema) throws SQLException;
@@ -87,11 +90,8 @@ public interface Dialect extends AutoCloseable {
     List<Cascade> cascadesFrom(TableName table) throws SQLException;
 
     /**
-     * The statement that would let the login see every foreign key to this table, if one may be hidden from it.
-     *
-     * @param createdBySink if so, the keys that it does see are taken to be all
-     */
-    Optional<String> grantToSeeReferences(TableName table, boolean createdBySink) throws SQLException;
+     * The statement that would let the login see every foreign key to this table, if one may be hidden from it. */
+    Optional<String> grantToSeeReferences(TableName table) throws SQLException;
 
     /** Whether a user's trigger or procedure can commit the sink's transaction. */
     boolean letsOthersCommit();

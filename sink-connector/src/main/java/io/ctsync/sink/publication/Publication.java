@@ -7,6 +7,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.record.Mark;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.record.Stamp;
+import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.SinkMetrics;
 import io.ctsync.sink.apply.Admission;
 import io.ctsync.sink.apply.Assignment;
@@ -22,6 +23,7 @@ import io.ctsync.sink.state.Standing;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -152,11 +154,20 @@ public final class Publication {
             return false;
         }
         nextOffset = event.offset() + 1;
-        if (unreadable != null && (last == null || !mark.equals(new Mark(last.run(), last.sequence() + 1)))) {
-            // It may have been the record that is missing here.
-            throw unreadable;
+        try {
+            if (startsAnywhere && unreadable != null) {
+                throw unreadable;
+            }
+            return isNext(event, mark);
+        } catch (ConnectException gap) {
+            // The record that couldn't be read may be the one that is missing, and its error says more.
+            throw unreadable == null ? gap : unreadable;
+        } finally {
+            unreadable = null;
         }
-        unreadable = null;
+    }
+
+    private boolean isNext(Event event, Mark mark) {
         if (!startsAnywhere && !Sequence.admits(last, mark, event)) {
             metrics.dropped(1);
             return false;
@@ -242,6 +253,23 @@ public final class Publication {
         }
     }
 
+    /** A procedure knows nothing of them, and would leave an old exact value beside its new one. */
+    private void requireNoExactColumns(Notice.Call call) throws SQLException {
+        for (TableName table : applier.members()) {
+            Collection<String> exact =
+                    destination.links().read(table).exactColumns().values();
+            if (!exact.isEmpty()
+                    && destination.dialect().columns(table).stream()
+                            .anyMatch(column -> exact.contains(column.name()))) {
+                throw new ConnectException(
+                        "A call of " + call.procedure() + " wouldn't keep " + String.join(", ", exact) + " of " + table
+                                + " current. To go on with rounded values, set " + SinkConfig.INEXACT_MODE
+                                + "=warn, drop those columns, and restart the task. Otherwise set calls.enabled=false on the source. "
+                                + Sequence.WAY_OUT);
+            }
+        }
+    }
+
     private void call(Event event, Change change, Notice.Call call) throws SQLException {
         long version = requireNonNull(change.stamp()).asOf();
         if (standing().hasPassed(version) && window.newestRow() < 0) {
@@ -256,6 +284,7 @@ public final class Publication {
                     + Sequence.WAY_OUT);
         }
         requireSoleSource(call);
+        requireNoExactColumns(call);
         // First, so that a procedure that commits too often is neither run twice nor taken to be done.
         Map<TopicPartition, Progress> within = past(event, Standing.WITHIN_CALL);
         destination.offsets().compareAndSet(assignment::progress, within);

@@ -45,7 +45,7 @@ final class TableClaims {
                             + "."
                             + (match == SourceMatch.CERTAIN
                                     ? ""
-                                    : " If this database is only a copy of the source, turn Change Tracking off for the copy's tables."));
+                                    : " If this database is only a copy of the source, turn Change Tracking and CDC off for the copy's tables."));
         }
     }
 
@@ -57,9 +57,8 @@ final class TableClaims {
                 && !config.isDeclaredShared(table)) {
             throw new ConnectException(collision(describe(sources.get(0)), describe(origin), table));
         }
-        boolean foreignRows = sources.isEmpty()
-                ? dialect.session().exists(dialect.ddl().anyRow(table, "1 = 1"), List.of())
-                : feeds.sources().stream().anyMatch(Links::foreignRows);
+        boolean foreignRows =
+                sources.isEmpty() ? hasRows(table) : feeds.sources().stream().anyMatch(Links::foreignRows);
         return Links.claim(origin, false, foreignRows);
     }
 
@@ -80,7 +79,18 @@ final class TableClaims {
                             + links.origin() + ", set " + SinkConfig.DELETE_EXTRA
                             + "=true; to keep the rows that the source doesn't have, set it to false. Either way, the source's rows replace those with the same key.");
         }
-        return links.withoutForeignRows();
+        return links.inTable(links.tableId(), false);
+    }
+
+    /** Another table may have taken the name since the sink last looked, and its rows are then not the sink's. */
+    Links forTableAsItIs(Links links, TableName table) throws SQLException {
+        long tableId = dialect.idOf(table);
+        boolean replaced = links.tableId() != 0 && links.tableId() != tableId;
+        return links.inTable(tableId, replaced ? hasRows(table) : links.foreignRows());
+    }
+
+    private boolean hasRows(TableName table) throws SQLException {
+        return dialect.session().exists(dialect.ddl().anyRow(table, "1 = 1"), List.of());
     }
 
     /** Whether a copy that begins now ends by deleting the rows that the sink didn't write. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.apply.Span;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.procedure.ProcedureBinder;
@@ -47,20 +48,26 @@ public final class TableKeeper {
             long definition,
             @Nullable String databaseId) {
         public static Shape of(Change change) {
-            return of(change.table(), change.stamp());
+            return change.stamp() == null
+                    ? new Shape(change.table(), false, 0, 0, mayBeCopied(change), 0, null)
+                    : of(change.table(), change.stamp());
         }
 
-        public static Shape of(SourceTable table, @Nullable Stamp stamp) {
-            return stamp == null
-                    ? new Shape(table, false, 0, 0, false, 0, null)
-                    : new Shape(
-                            table,
-                            true,
-                            stamp.tableCreated(),
-                            stamp.generation(),
-                            stamp.fullCopy(),
-                            stamp.definition(),
-                            stamp.databaseId());
+        /** Another connector's record says whether a snapshot read it. An unwrapped row doesn't, and so may be a copy's. */
+        private static boolean mayBeCopied(Change change) {
+            return change.action() == Change.Action.UPSERT
+                    && (change.span().copy() || change.span().equals(Span.UNKNOWN));
+        }
+
+        public static Shape of(SourceTable table, Stamp stamp) {
+            return new Shape(
+                    table,
+                    true,
+                    stamp.tableCreated(),
+                    stamp.generation(),
+                    stamp.fullCopy(),
+                    stamp.definition(),
+                    stamp.databaseId());
         }
 
         /** A quick test, which may miss an equal shape. */
@@ -68,7 +75,7 @@ public final class TableKeeper {
             Stamp stamp = change.stamp();
             return table == change.table()
                     && (stamp == null
-                            ? !stamped
+                            ? !stamped && fullCopy == mayBeCopied(change)
                             : stamped
                                     && tableCreated == stamp.tableCreated()
                                     && generation == stamp.generation()

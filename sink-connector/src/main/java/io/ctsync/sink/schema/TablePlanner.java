@@ -77,10 +77,12 @@ final class TablePlanner {
         LinkStore.Feeds feeds = feeds(table);
         Links stored = feeds.from(source.origin()).orElse(null);
         // Another connector's tombstone has only its topic to go by, which is too little to claim a table with.
-        Links known = stored != null || (source.keyOnly() && !shape.stamped())
+        Links known = stored != null
+                        || (source.keyOnly() && source.origin().database().isEmpty())
                 ? stored
                 : claims.claim(source.origin(), table, feeds);
-        if (known != null && shape.fullCopy()) {
+        known = known == null ? null : claims.forTableAsItIs(known, table);
+        if (known != null && shape.fullCopy() && (!shape.stamped() || shape.generation() > known.generation())) {
             known = claims.admitCopy(known, table);
         }
         Evolution.Age age = age(shape, known);
@@ -98,7 +100,8 @@ final class TablePlanner {
                                 && !(shape.fullCopy()
                                         && shape.generation() > known.generation()
                                         && claims.copyDeletesForeignRows(table, feeds)),
-                        known.exactColumns());
+                        known.exactColumns(),
+                        known.tableId());
         return new Plan(table, feeds, evolution, Objects.equals(links, stored) ? null : links);
     }
 

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param links also those of columns that have since been dropped
  * @param foreignRows whether the table may hold rows that the sink didn't write, and wasn't told to delete
  * @param exactColumns by a destination column's name, that of the text column which keeps the values that it can't hold
+ * @param tableId the destination table's object id or OID, or 0 if it wasn't noted
  */
 public record Links(
         @JsonProperty("origin") Origin origin,
@@ -31,14 +32,17 @@ public record Links(
         boolean foreignRows,
 
         @JsonProperty("exactColumns") @JsonInclude(JsonInclude.Include.NON_EMPTY)
-        Map<String, String> exactColumns) {
+        Map<String, String> exactColumns,
+
+        @JsonProperty("tableId") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        long tableId) {
     public Links {
         exactColumns = Objects.requireNonNullElse(exactColumns, Map.of());
     }
 
     /** For a source table that has claimed its destination, and whose columns aren't known yet. */
     public static Links claim(Origin origin, boolean createdBySink, boolean foreignRows) {
-        return new Links(origin, createdBySink, 0, 0, 0, List.of(), foreignRows, Map.of());
+        return new Links(origin, createdBySink, 0, 0, 0, List.of(), foreignRows, Map.of(), 0);
     }
 
     /**
@@ -95,15 +99,17 @@ public record Links(
                 definition,
                 links.stream().map(link -> link.renamed(renames)).toList(),
                 foreignRows,
-                exact);
+                exact,
+                tableId);
     }
 
     /** For when the sink has created the destination table anew. */
     public Links ofNewTable() {
-        return new Links(origin, true, tableCreated, generation, definition, links, false, Map.of());
+        return new Links(origin, true, tableCreated, generation, definition, links, false, Map.of(), 0);
     }
 
-    public Links withoutForeignRows() {
-        return new Links(origin, createdBySink, tableCreated, generation, definition, links, false, exactColumns);
+    public Links inTable(long id, boolean hasForeignRows) {
+        return new Links(
+                origin, createdBySink, tableCreated, generation, definition, links, hasForeignRows, exactColumns, id);
     }
 }

@@ -11,12 +11,13 @@ import io.ctsync.source.sql.CatalogSql;
 import io.ctsync.source.sql.FixSql;
 import io.ctsync.source.sql.TableSql;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds what the server hides from the login without an error: masked values, encrypted ones, and rows under a security policy. */
@@ -92,7 +93,7 @@ public final class Concealment {
      * @param seen how many rows were just read. If that is all, the table isn't counted.
      */
     public Optional<String> ofRows(TableName table, List<Column> key, long seen) throws SQLException {
-        long stored = mayHideRows(table) ? 0 : storedRows(table);
+        long stored = config.wantsVisibleRowsOnly(table) ? 0 : storedRows(table);
         long visible = seen;
         for (int count = 0; count < COUNTS && visible < stored; count++) {
             long counted = session.one(TableSql.countUncommitted(table, key.get(0)), List.of(), row -> row.getLong(1));
@@ -112,27 +113,25 @@ public final class Concealment {
                         + " If it has no policy, its row count is out of date; run: " + FixSql.recountRows(table));
     }
 
-    public boolean mayHideRows(TableName table) {
-        return NamePattern.anyMatches(config.rowSecurityTables(), table.toString());
-    }
-
     public static String hiddenRows(TableName table, String evidence) {
         return "Row-level security seems to hide rows of " + table + " from the source's login. " + evidence
                 + ". Make the policy's predicate admit that login, or if only the rows that it sees are wanted, put the table in "
                 + SourceConfig.ROW_SECURITY_TABLES + ".";
     }
 
-    /** By object id, the tables that are known to have a policy, and those that are quick to count. */
+    /** By object id, the tables that are quick to count. Those that are known to have a policy come first, and may be larger. */
     public Set<Integer> worthCounting(List<CatalogTable> tables) throws SQLException {
         Map<Integer, Long> rows = new HashMap<>();
         session.forEach(CatalogSql.STORED_ROWS_OF_TRACKED, List.of(), row -> rows.put(row.getInt(1), row.getLong(2)));
-        Set<Integer> ids = new HashSet<>(session.list(CatalogSql.FILTERED_BY_POLICY, List.of(), row -> row.getInt(1)));
-        tables.stream()
+        Set<Integer> withPolicy =
+                Set.copyOf(session.list(CatalogSql.FILTERED_BY_POLICY, List.of(), row -> row.getInt(1)));
+        return tables.stream()
                 .map(CatalogTable::objectId)
-                .filter(id -> rows.getOrDefault(id, 0L) > 0 && rows.getOrDefault(id, 0L) <= ROWS_TO_COUNT)
+                .filter(id -> rows.getOrDefault(id, 0L) > 0
+                        && rows.getOrDefault(id, 0L) <= (withPolicy.contains(id) ? 10 : 1) * ROWS_TO_COUNT)
+                .sorted(Comparator.comparing(id -> !withPolicy.contains(id)))
                 .limit(TABLES_TO_COUNT)
-                .forEach(ids::add);
-        return ids;
+                .collect(Collectors.toSet());
     }
 
     private long storedRows(TableName table) throws SQLException {

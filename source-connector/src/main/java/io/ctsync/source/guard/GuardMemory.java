@@ -4,8 +4,12 @@ import io.ctsync.common.Json;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.Tsql;
+import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.select.Selection;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,6 +38,10 @@ public record GuardMemory(long since, List<GuardedTable> tables) {
     public static final GuardMemory NONE = new GuardMemory(0, List.of());
 
     private static final int FORMAT = 1;
+
+    /** Just under the default limit of a Kafka record. */
+    private static final int MAX_BYTES = 1_000_000;
+
     private static final String PARTITION_KEY = "guards";
 
     /** What tools and people add to the name of a table's next version or of its copy. */
@@ -48,10 +56,11 @@ public record GuardMemory(long since, List<GuardedTable> tables) {
         return partition.keySet().equals(Set.of(PARTITION_KEY));
     }
 
-    public static GuardMemory read(@Nullable Map<String, ?> offset) {
+    /** Null if there is no offset. */
+    public static @Nullable GuardMemory read(@Nullable Map<String, ?> offset) {
         try {
             if (offset == null) {
-                return NONE;
+                return null;
             } else if (offset.get("format") instanceof Number format
                     && format.intValue() == FORMAT
                     && offset.get("since") instanceof Number since
@@ -68,7 +77,15 @@ public record GuardMemory(long since, List<GuardedTable> tables) {
     }
 
     public Map<String, Object> offset() {
-        return Map.of("format", FORMAT, "since", since, "tables", Json.write(tables));
+        String json = Json.write(tables);
+        // Connect writes it as a JSON string, in which each quote takes two bytes.
+        if (Json.write(json).getBytes(StandardCharsets.UTF_8).length > MAX_BYTES) {
+            throw new ConnectException(
+                    "The config guards more tables and columns than one offset can remember, which is about 10,000. Name the tables to send in "
+                            + SourceConfig.TABLE_INCLUDE
+                            + " in place of excluding the others, or split them over several connectors.");
+        }
+        return Map.of("format", FORMAT, "since", since, "tables", json);
     }
 
     /**
@@ -102,9 +119,7 @@ public record GuardMemory(long since, List<GuardedTable> tables) {
                 .filter(known -> !known.columns().isEmpty())
                 .forEach(known -> next.add(seen.contains(known.objectId()) ? known.vacated() : known));
         next.sort(Comparator.comparing(GuardedTable::name));
-        long began = tables.isEmpty()
-                ? visible.stream().mapToLong(CatalogTable::createdMs).max().orElse(0)
-                : since;
+        long began = tables.isEmpty() ? newest(visible) : since;
         return next.isEmpty() ? NONE : new GuardMemory(began, next);
     }
 
@@ -118,16 +133,24 @@ public record GuardMemory(long since, List<GuardedTable> tables) {
                 selection);
     }
 
-    GuardMemory with(GuardedTable table) {
-        return new GuardMemory(
-                since,
-                Stream.concat(
-                                tables.stream()
-                                        .filter(known -> known.objectId() != table.objectId()
-                                                && !known.name().equals(table.name())),
-                                Stream.of(table))
-                        .sorted(Comparator.comparing(GuardedTable::name))
-                        .toList());
+    /** For a source that has no such offset yet. Each table's own offset knows which of its columns were excluded. */
+    static GuardMemory fromOffsets(List<CatalogTable> visible, Map<TableName, PositionFormat.Stored> offsets) {
+        List<GuardedTable> tables = new ArrayList<>();
+        for (CatalogTable table : visible) {
+            PositionFormat.Stored stored = offsets.get(table.name());
+            Position position = stored == null ? null : stored.position();
+            if (position != null
+                    && position.identity().objectId() == table.objectId()
+                    && !position.shape().memory().excluded().isEmpty()) {
+                tables.add(
+                        GuardedTable.fromOffset(table, position.shape().memory().excluded()));
+            }
+        }
+        return tables.isEmpty() ? NONE : new GuardMemory(newest(visible), tables);
+    }
+
+    private static long newest(List<CatalogTable> tables) {
+        return tables.stream().mapToLong(CatalogTable::createdMs).max().orElse(0);
     }
 
     /** Tells the tables whose columns must be looked at, even if they aren't sent. */
@@ -159,7 +182,7 @@ public record GuardMemory(long since, List<GuardedTable> tables) {
     private static boolean isNamedAfter(TableName table, TableName original) {
         String name = table.table().toLowerCase(Locale.ROOT);
         String stem = original.table().toLowerCase(Locale.ROOT);
-        return !name.equals(stem)
+        return !table.equals(original)
                 && IntStream.range(0, name.length())
                         .filter(at -> name.startsWith(stem, at))
                         .anyMatch(at -> VERSION_AFFIX

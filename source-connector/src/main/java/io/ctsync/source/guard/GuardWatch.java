@@ -2,28 +2,44 @@ package io.ctsync.source.guard;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
+import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.common.tsql.ColumnCatalog;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.select.Selection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Follows guarded tables and columns through the catalog, and says when sending a table would let out what was kept out. */
 public final class GuardWatch {
     private final Selection selection;
+    private final Function<List<TableName>, Map<TableName, PositionFormat.Stored>> tableOffsets;
     private GuardMemory memory;
+    private boolean hasMemory;
     private List<String> unmatched = List.of();
 
-    public GuardWatch(Selection selection, GuardMemory stored) {
+    /**
+     * @param stored null for a source that has stored none
+     * @param tableOffsets reads the offsets of these tables
+     */
+    public GuardWatch(
+            Selection selection,
+            @Nullable GuardMemory stored,
+            Function<List<TableName>, Map<TableName, PositionFormat.Stored>> tableOffsets) {
         this.selection = selection;
-        this.memory = stored;
+        this.tableOffsets = tableOffsets;
+        this.memory = Objects.requireNonNullElse(stored, GuardMemory.NONE);
+        this.hasMemory = stored != null;
     }
 
     public GuardMemory memory() {
@@ -37,6 +53,13 @@ public final class GuardWatch {
 
     /** Looks at the whole database, since a guarded table may be excluded, or another task's. */
     public void observe(SqlSession session) throws SQLException {
+        if (!hasMemory) {
+            List<CatalogTable> tracked = new Catalog(session).trackedTables();
+            memory = GuardMemory.fromOffsets(
+                    tracked,
+                    tableOffsets.apply(tracked.stream().map(CatalogTable::name).toList()));
+            hasMemory = true;
+        }
         if (memory.tables().isEmpty() && selection.tableExcludes().isEmpty() && !selection.guardsWithinTables()) {
             return;
         }
@@ -52,14 +75,7 @@ public final class GuardWatch {
                 .forEach((id, found) -> columns.put(
                         id, found.stream().map(CatalogColumn::column).toList()));
         unmatched = UnmatchedGuards.all(selection, all, columns);
-        // A table that was never tracked has had nothing to keep out, and an include list would make the memory of them
-        // all large.
-        Predicate<CatalogTable> remembered = memory.remembersWithin();
-        all.stream()
-                .filter(table -> !table.tracked()
-                        && !remembered.test(table)
-                        && !selection.columnIncludes().isEmpty())
-                .forEach(table -> columns.remove(table.objectId()));
+
         memory = memory.after(all, columns, selection);
     }
 
@@ -69,13 +85,7 @@ public final class GuardWatch {
      * @param isNew whether the source has never sent this very table
      */
     public Optional<String> problem(CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
-        GuardedTable guarded = memory.of(table, catalog, selection);
-        GuardedTable complete = guarded.keepingOut(
-                catalog.stream().filter(column -> !sent.contains(column)).toList());
-        if (!complete.equals(guarded)) {
-            memory = memory.with(complete);
-        }
-        Optional<String> leak = guarded.leak(catalog, sent, selection);
+        Optional<String> leak = memory.of(table, catalog, selection).leak(catalog, sent, selection);
         if (leak.isEmpty() && isNew && !selection.waives(table.name())) {
             leak = memory.lookalike(table, sent, selection)
                     .or(() -> unmatched.stream()

@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +42,17 @@ public record GuardedTable(
      * @param id 0 for one that a rebuilt table lacks, and that may be any of its columns now
      * @param name the column's, when it was last seen
      * @param guardedAs its schema.table.column when the config last left it out, or empty if that isn't known
+     * @param pattern a digest of the one that excluded it, or empty if it is merely outside the include list
      */
     public record GuardedColumn(
             @JsonProperty("id") int id,
             @JsonProperty("name") String name,
-            @JsonProperty("as") String guardedAs) {}
+            @JsonProperty("as") String guardedAs,
+            @JsonProperty("by") String pattern) {
+        private GuardedColumn at(int otherId, String otherName) {
+            return new GuardedColumn(otherId, otherName, guardedAs, pattern);
+        }
+    }
 
     /**
      * @param condition a digest of it
@@ -123,32 +130,44 @@ public record GuardedTable(
             List<GuardedColumn> inherited,
             Selection selection) {
         List<GuardedColumn> next = new ArrayList<>();
-        int newlyGuarded = 0;
+        Set<String> knownPatterns = Stream.concat(own.stream(), inherited.stream())
+                .map(GuardedColumn::pattern)
+                .collect(Collectors.toSet());
+        // An include list leaves out most of a database, and only a table that it names could be renamed into it by
+        // accident.
+        boolean listed = columns.stream()
+                .anyMatch(column -> NamePattern.anyMatches(selection.columnIncludes(), table + "." + column.name()));
+        int newlyExcluded = 0;
         for (Column column : columns) {
             String qualified = table + "." + column.name();
             List<GuardedColumn> known = Stream.concat(
                             own.stream().filter(old -> old.id == column.id()),
                             inherited.stream().filter(old -> old.name.equalsIgnoreCase(column.name())))
                     .toList();
-            if (!selection.includes(table, column)) {
-                next.add(new GuardedColumn(column.id(), column.name(), qualified));
-                newlyGuarded += known.isEmpty() ? 1 : 0;
-            } else {
+            String pattern = selection.columnExcludes().stream()
+                    .filter(exclusion -> exclusion.matches(qualified))
+                    .map(Selection::digest)
+                    .findFirst()
+                    .orElse("");
+            if (selection.includes(table, column)) {
                 known.stream()
                         .filter(old -> !old.guardedAs.equalsIgnoreCase(qualified))
                         .findFirst()
-                        .ifPresent(old -> next.add(new GuardedColumn(column.id(), column.name(), old.guardedAs)));
+                        .ifPresent(old -> next.add(old.at(column.id(), column.name())));
+            } else if (listed || !pattern.isEmpty() || !known.isEmpty()) {
+                next.add(new GuardedColumn(column.id(), column.name(), qualified, pattern));
+                newlyExcluded += known.isEmpty() && !pattern.isEmpty() && !knownPatterns.contains(pattern) ? 1 : 0;
             }
         }
-        // Each column that the config newly leaves out is taken to be one that the rebuild renamed.
+        // With a new pattern for another column, the user says which one the rebuild made of a missing one.
         Stream.concat(
                         own.stream().filter(old -> old.id == 0),
                         inherited.stream()
                                 .filter(old -> columns.stream()
                                         .noneMatch(column -> column.name().equalsIgnoreCase(old.name))))
-                .filter(old -> NamePattern.anyMatches(selection.columnExcludes(), old.guardedAs))
-                .skip(newlyGuarded)
-                .forEach(old -> next.add(new GuardedColumn(0, old.name, old.guardedAs)));
+                .filter(old -> !old.pattern.isEmpty())
+                .skip(newlyExcluded)
+                .forEach(old -> next.add(old.at(0, old.name)));
         return next;
     }
 
@@ -169,13 +188,17 @@ public record GuardedTable(
         return new GuardedTable(0, 0, name, null, null, columns);
     }
 
-    /** With the columns that only the table's offset knows to have been excluded under another name. */
-    GuardedTable keepingOut(List<Column> withheld) {
-        List<GuardedColumn> all = new ArrayList<>(columns);
-        withheld.stream()
-                .filter(column -> columns.stream().noneMatch(known -> known.id == column.id()))
-                .forEach(column -> all.add(new GuardedColumn(column.id(), column.name(), "")));
-        return new GuardedTable(objectId, created, name, excludedAs, filter, all);
+    /** @param excluded by column id, a digest of the pattern that excluded it under a name that isn't known */
+    static GuardedTable fromOffset(CatalogTable table, Map<Integer, String> excluded) {
+        return new GuardedTable(
+                table.objectId(),
+                table.createdMs(),
+                table.name(),
+                null,
+                null,
+                excluded.entrySet().stream()
+                        .map(column -> new GuardedColumn(column.getKey(), "", "", column.getValue()))
+                        .toList());
     }
 
     /** What sending these columns would let out, with the guard that keeps it out. */
@@ -200,8 +223,10 @@ public record GuardedTable(
             } else if (sent.stream().anyMatch(other -> other.id() == column.id)
                     && !column.guardedAs.equals(name + "." + column.name)) {
                 // One that is sent although the config leaves out its present name was renamed out of the include list.
-                leaks.add("The column " + name + "." + column.name + " was left out under "
-                        + (column.guardedAs.isEmpty() ? "another name" : "the name " + column.guardedAs)
+                leaks.add("The column " + name + "." + column.name + " was left out"
+                        + (column.guardedAs.isEmpty()
+                                ? ", perhaps under another name"
+                                : " under the name " + column.guardedAs)
                         + ". To keep it out, put its new name in " + SourceConfig.COLUMN_EXCLUDE + ".");
             }
         }

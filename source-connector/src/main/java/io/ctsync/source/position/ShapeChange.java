@@ -96,7 +96,7 @@ public record ShapeChange(
         Shape.Memory memory = previous == null || selection.waives(table) ? Shape.Memory.NONE : previous.memory();
         Map<Integer, String> excluded = new HashMap<>();
         for (NamePattern pattern : selection.columnExcludes()) {
-            String digest = Digest.of(6, pattern);
+            String digest = Selection.digest(pattern);
             catalog.stream()
                     .filter(column -> digest.equals(memory.excluded().get(column.id()))
                             || pattern.matches(table + "." + column.name()))

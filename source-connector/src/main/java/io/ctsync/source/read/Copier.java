@@ -12,19 +12,14 @@ import java.util.List;
 
 /** Copies one table in one shape, a chunk at a time, and announces the end. */
 final class Copier {
-    /** Judges a copy before its end is sent. */
-    interface EndCheck {
-        void require(Snapshot snapshot, long rows) throws SQLException;
-    }
-
-    private final EndCheck endCheck;
+    private final HiddenRowCheck hiddenRows;
     private final TableSql sql;
     private final RowEvents events;
     private final TableRecords records;
     private final Outlet outlet;
 
-    Copier(TableSql sql, List<Column> columns, TableRecords records, Outlet outlet, EndCheck endCheck) {
-        this.endCheck = endCheck;
+    Copier(TableSql sql, List<Column> columns, TableRecords records, Outlet outlet, HiddenRowCheck hiddenRows) {
+        this.hiddenRows = hiddenRows;
         this.sql = sql;
         this.events = new RowEvents(columns);
         this.records = records;
@@ -47,7 +42,7 @@ final class Copier {
                                 records.keyOf(event),
                                 outlet.position().copy().rows() + (event.isDelete() ? 0 : 1))));
         if (readAfter(from.key(), from.state() == Position.State.REFILTERING, pass, allowance)) {
-            endCheck.require(snapshot, from.rows() + pass.count());
+            hiddenRows.beforeEndOfCopy(snapshot, from.rows() + pass.count());
             pass.finish(last -> last.with(last.copy().endedAs(end)));
         } else {
             pass.flush();

@@ -135,7 +135,6 @@ final class Definer {
                 snapshot.now().timeMs());
         task.guards()
                 .require(
-                        snapshot,
                         table,
                         columns,
                         change.columns(),
@@ -160,8 +159,7 @@ final class Definer {
                 .map(column -> column.column().id())
                 .collect(Collectors.toSet());
         return new RowReader(
-                origin.name(),
-                task.config(),
+                new HiddenRowCheck(task.config(), origin.name(), Column.keyOf(change.columns()), task.pace()),
                 new TableSql(
                         origin.name(),
                         change.columns(),

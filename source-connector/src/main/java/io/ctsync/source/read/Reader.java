@@ -10,12 +10,10 @@ import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.Moment;
-import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
@@ -154,12 +152,12 @@ public final class Reader implements AutoCloseable {
                     "This login can't read sys.database_recovery_status, so a restore of {} is noticed only while its version is still behind. After a restore, copy its tables again.",
                     database.name());
         }
-        Map<String, String> partition = GuardMemory.partition(database.name());
+
         return Tables.resume(
                 config,
                 database.name(),
                 PositionFormat.stored(offsets, database.name(), config.taskTables()),
-                GuardMemory.read(offsets.offsets(List.of(partition)).get(partition)),
+                offsets,
                 catalog.now("").map(Moment::timeMs).orElse(0L),
                 queue,
                 rowLimit,

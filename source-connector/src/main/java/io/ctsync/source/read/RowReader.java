@@ -3,13 +3,10 @@ package io.ctsync.source.read;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Column;
-import io.ctsync.common.model.TableName;
 import io.ctsync.common.record.ControlRecord;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.tsql.ValueReader;
 import io.ctsync.common.types.ContentDigest;
-import io.ctsync.source.SourceConfig;
-import io.ctsync.source.catalog.Concealment;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.record.RowEvent;
 import io.ctsync.source.record.TableRecords;
@@ -17,11 +14,8 @@ import io.ctsync.source.sql.Query;
 import io.ctsync.source.sql.TableSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTransientException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.connect.errors.ConnectException;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the changes and the content of one table in one shape. */
 final class RowReader {
@@ -34,27 +28,16 @@ final class RowReader {
     private final TableRecords records;
     private final Outlet outlet;
     private final Copier copier;
-    private final TableName table;
-    private final SourceConfig config;
+    private final HiddenRowCheck hiddenRows;
 
-    /** The last change that was found without its row. */
-    private @Nullable String rowless;
-
-    RowReader(
-            TableName table,
-            SourceConfig config,
-            TableSql sql,
-            List<Column> columns,
-            TableRecords records,
-            Outlet outlet) {
-        this.table = table;
-        this.config = config;
+    RowReader(HiddenRowCheck hiddenRows, TableSql sql, List<Column> columns, TableRecords records, Outlet outlet) {
+        this.hiddenRows = hiddenRows;
         this.sql = sql;
         this.columns = columns;
         this.events = new RowEvents(columns);
         this.records = records;
         this.outlet = outlet;
-        this.copier = new Copier(sql, columns, records, outlet, this::requireEveryRow);
+        this.copier = new Copier(sql, columns, records, outlet, hiddenRows);
     }
 
     Copier copier() {
@@ -93,10 +76,10 @@ final class RowReader {
                 snapshot,
                 event -> from.with(snapshot.reached(
                         from.changes(), requireNonNull(event.changeVersion()) - 1, records.keyOf(event))));
-        boolean mayHideRows = new Concealment(snapshot.session(), config).mayHideRows(table);
+        hiddenRows.beforeChanges(snapshot);
         long start = pace.nanos();
         AtomicLong turnNanos = new AtomicLong();
-        boolean complete = pass.read(query, row -> change(row, mayHideRows), event -> {
+        boolean complete = pass.read(query, row -> change(row, snapshot), event -> {
             if (pass.count() == 0) {
                 turnNanos.set((pace.nanos() - start) * TURN_PER_START);
             }
@@ -110,31 +93,11 @@ final class RowReader {
         return complete;
     }
 
-    /** Row-level security doesn't filter Change Tracking, so a change to a hidden row would go out as a delete. */
-    private RowEvent change(ResultSet row, boolean mayHideRows) throws SQLException {
-        boolean hidden = !mayHideRows && RowEvents.lacksItsRow(row);
-        RowEvent event = events.change(row);
-        if (!hidden) {
-            return event;
+    private RowEvent change(ResultSet row, Snapshot snapshot) throws SQLException {
+        if (RowEvents.lacksItsRow(row)) {
+            hiddenRows.changeLacksItsRow(snapshot);
         }
-        String change = records.describe(event) + " in version " + event.changeVersion();
-        if (change.equals(rowless)) {
-            // The key is left out, since the policy guards it too.
-            throw new ConnectException(Concealment.hiddenRows(
-                            table, "Version " + event.changeVersion() + " wrote a row that the login doesn't get")
-                    + " Then restart the task; it resumes where it stopped.");
-        }
-        // Outside a snapshot the row may just have been deleted, which a second reading shows.
-        rowless = change;
-        throw new SQLTransientException("A changed row of " + table + " was missing.");
-    }
-
-    private void requireEveryRow(Snapshot snapshot, long copied) throws SQLException {
-        new Concealment(snapshot.session(), config)
-                .ofRows(table, Column.keyOf(columns), copied)
-                .ifPresent(problem -> {
-                    throw new ConnectException(problem + " Then run ctsync resync " + table);
-                });
+        return events.change(row);
     }
 
     boolean hasSurvivors(Snapshot snapshot) throws SQLException {

@@ -3,12 +3,12 @@ package io.ctsync.source.read;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.SourceConfig;
-import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.record.Run;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
 
 /** A task's tables and whose turn it is. They outlive connections, so that a retry resumes after the last record queued. */
@@ -24,7 +24,7 @@ record Tables(
             SourceConfig config,
             String database,
             Map<TableName, PositionFormat.Stored> stored,
-            GuardMemory guarded,
+            OffsetStorageReader offsets,
             long nowMs,
             RecordQueue queue,
             RowLimit rowLimit,
@@ -39,7 +39,7 @@ record Tables(
         TaskScope task = new TaskScope(
                 config,
                 config.selection(),
-                new TaskGuards(config, database, run, queue, guarded),
+                new TaskGuards(config, database, run, queue, offsets),
                 run,
                 queue,
                 rowLimit,

@@ -1,17 +1,20 @@
 package io.ctsync.source.read;
 
 import io.ctsync.common.model.Column;
-import io.ctsync.common.monitor.Beans;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.guard.GuardWatch;
+import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.record.Run;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
 
-/** Stops a task before it sends what was guarded. Every task follows the guards, and the first stores their memory. */
+/** Stops a task before it sends what was guarded. Every task follows all guards, so whichever still runs can store their memory. */
 final class TaskGuards {
     private final SourceConfig config;
     private final String database;
@@ -20,13 +23,16 @@ final class TaskGuards {
     private final GuardWatch watch;
     private GuardMemory stored;
 
-    TaskGuards(SourceConfig config, String database, Run run, RecordQueue queue, GuardMemory stored) {
+    TaskGuards(SourceConfig config, String database, Run run, RecordQueue queue, OffsetStorageReader offsets) {
+        Map<String, String> partition = GuardMemory.partition(database);
+        GuardMemory found = GuardMemory.read(offsets.offsets(List.of(partition)).get(partition));
         this.config = config;
         this.database = database;
         this.run = run;
         this.queue = queue;
-        this.watch = new GuardWatch(config.selection(), stored);
-        this.stored = stored;
+        this.watch =
+                new GuardWatch(config.selection(), found, tables -> PositionFormat.stored(offsets, database, tables));
+        this.stored = Objects.requireNonNullElse(found, GuardMemory.NONE);
     }
 
     void observe(Snapshot snapshot) throws SQLException {
@@ -35,15 +41,14 @@ final class TaskGuards {
     }
 
     /** @param isNew whether the source has never sent this very table */
-    void require(Snapshot snapshot, CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
+    void require(CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
         watch.problem(table, catalog, sent, isNew).ifPresent(problem -> {
             throw new ConnectException(problem + " Then restart the task.");
         });
-        store(snapshot);
     }
 
     private void store(Snapshot snapshot) {
-        if (Beans.isFirstTask(config) && !watch.memory().equals(stored)) {
+        if (!watch.memory().equals(stored)) {
             queue.add(run.guards(config.topicPrefix(), database, snapshot.now(), watch.memory()), 0);
             run.count();
             stored = watch.memory();

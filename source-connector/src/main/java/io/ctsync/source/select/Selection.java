@@ -71,6 +71,11 @@ public record Selection(
                         .orElse(null);
     }
 
+    /** What offsets keep of a pattern. */
+    public static String digest(NamePattern pattern) {
+        return Digest.of(6, pattern);
+    }
+
     /** Changes whenever the column lists do. */
     public String columnRulesDigest() {
         return Digest.of(8, columnIncludes, columnExcludes);

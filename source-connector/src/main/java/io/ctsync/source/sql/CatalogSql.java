@@ -48,9 +48,11 @@ public final class CatalogSql {
             JOIN sys.tables AS t ON t.object_id = ct.object_id
             JOIN sys.schemas AS s ON s.schema_id = t.schema_id""";
 
-    /** Only servers from 2022 on know the column's form, and the others give NULL for it. */
+    /** Only SQL Server from 2022 on, and Azure SQL, grant it per column. */
     public static final String MAY_UNMASK = """
-        SELECT USER_NAME(), COALESCE(HAS_PERMS_BY_NAME(?, 'OBJECT', 'UNMASK', ?, 'COLUMN'),
+        SELECT USER_NAME(), COALESCE(
+          CASE WHEN CAST(SERVERPROPERTY('ProductMajorVersion') AS int) >= 16 OR CAST(SERVERPROPERTY('EngineEdition') AS int) IN (5, 8)
+            THEN HAS_PERMS_BY_NAME(?, 'OBJECT', 'UNMASK', ?, 'COLUMN') END,
           HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK'))""";
 
     /** The rows in each primary key, which row-level security doesn't filter. The figure is approximate. */

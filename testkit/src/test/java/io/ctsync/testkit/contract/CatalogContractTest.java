@@ -9,6 +9,14 @@ class CatalogContractTest extends Contract {
             "SELECT column_id, name FROM sys.columns WHERE object_id = OBJECT_ID('t') ORDER BY column_id";
 
     @Test
+    void changeTrackingIsNotChangeDataCapture() {
+        sql.run("CREATE TABLE tracked (id int PRIMARY KEY)", "ALTER TABLE tracked ENABLE CHANGE_TRACKING");
+
+        assertThat(sql.row("SELECT is_tracked_by_cdc FROM sys.tables WHERE name = 'tracked'"))
+                .isEqualTo("false");
+    }
+
+    @Test
     void columnsShowTheirBaseTypesAndSizesInBytes() {
         sql.run(
                 "CREATE TYPE code FROM varchar(7) NOT NULL",

@@ -25,6 +25,8 @@ final class PostgresDdl implements Ddl {
             SELECT current_user, current_database(), COALESCE(
                 (SELECT has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = ?),
                 has_database_privilege(current_database(), 'CREATE'))""";
+    static final String OID = "SELECT CAST(CAST(? AS regclass) AS oid)";
+
     static final String SCHEMA_EXISTS = "SELECT 1 FROM pg_namespace WHERE nspname = ?";
     static final String TABLES_NAMED = """
             SELECT n.nspname, c.relname

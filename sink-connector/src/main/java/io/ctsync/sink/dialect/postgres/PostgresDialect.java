@@ -208,6 +208,11 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public long idOf(TableName table) throws SQLException {
+        return session.one(PostgresDdl.OID, List.of(ddl.quote(table)), row -> row.getLong(1));
+    }
+
+    @Override
     public void checkDeferred() throws SQLException {
         session.execute(PostgresDdl.CHECK_DEFERRED);
     }
@@ -239,7 +244,7 @@ public final class PostgresDialect implements Dialect {
 
     /** PostgreSQL shows its whole catalog to everyone. */
     @Override
-    public Optional<String> grantToSeeReferences(TableName table, boolean createdBySink) {
+    public Optional<String> grantToSeeReferences(TableName table) {
         return Optional.empty();
     }
 

@@ -42,7 +42,6 @@ final class GuardSql {
     /** A login sees a foreign key only if it has a permission on the child table. */
     static final String VISIBILITY = """
         SELECT OBJECTPROPERTY(OBJECT_ID(?), 'TableHasForeignRef'),
-          (SELECT COUNT(*) FROM sys.foreign_keys WHERE referenced_object_id = OBJECT_ID(?)),
           HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION'),
           HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'SELECT'), USER_NAME()""";
 

@@ -29,10 +29,11 @@ final class SqlServerDdl implements Ddl {
     static final String PERMISSIONS = """
             SELECT USER_NAME(), HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE'),
                 HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE SCHEMA')""";
+    /** Debezium's records come from tables under Change Data Capture. */
     static final String TRACKED = """
         SELECT DB_NAME(), t.create_date FROM sys.tables AS t
-        JOIN sys.change_tracking_tables AS ct ON ct.object_id = t.object_id
-        WHERE t.object_id = OBJECT_ID(?)""";
+        LEFT JOIN sys.change_tracking_tables AS ct ON ct.object_id = t.object_id
+        WHERE t.object_id = OBJECT_ID(?) AND (ct.object_id IS NOT NULL OR t.is_tracked_by_cdc = 1)""";
 
     static final String OBJECT_ID = "SELECT OBJECT_ID(?)";
     static final String DISABLED = """

@@ -207,6 +207,11 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
+    public long idOf(TableName table) throws SQLException {
+        return session.one(SqlServerDdl.OBJECT_ID, List.of(ddl.quote(table)), row -> row.getLong(1));
+    }
+
+    @Override
     public void checkDeferred() {
         // SQL Server defers nothing.
     }
@@ -253,12 +258,12 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public Optional<String> grantToSeeReferences(TableName table, boolean createdBySink) throws SQLException {
-        return session.one(GuardSql.VISIBILITY, List.of(ddl.quote(table), ddl.quote(table)), row -> {
-            boolean seesAll = row.getInt(3) == 1 || row.getInt(4) == 1 || (createdBySink && row.getInt(2) > 0);
+    public Optional<String> grantToSeeReferences(TableName table) throws SQLException {
+        return session.one(GuardSql.VISIBILITY, List.of(ddl.quote(table)), row -> {
+            boolean seesAll = row.getInt(2) == 1 || row.getInt(3) == 1;
             return row.getInt(1) == 0 || seesAll
                     ? Optional.empty()
-                    : Optional.of("GRANT VIEW DEFINITION TO " + ddl.quote(row.getString(5)));
+                    : Optional.of("GRANT VIEW DEFINITION TO " + ddl.quote(row.getString(4)));
         });
     }
 

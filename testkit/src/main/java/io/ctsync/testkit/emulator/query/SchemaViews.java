@@ -150,7 +150,8 @@ final class SchemaViews {
     static View<?> tables(Context context, Database database) {
         return asObjects(context.visibleTables(database), database, table -> new Entry(table, null))
                 .tiny("temporal_type", table -> table.isSystemVersioned() ? 2 : 0)
-                .flag("is_memory_optimized", table -> false);
+                .flag("is_memory_optimized", table -> false)
+                .flag("is_tracked_by_cdc", table -> false);
     }
 
     static View<?> procedures(Context context, Database database) {
