@@ -117,9 +117,9 @@ public final class SourceValidator {
                 .problems(selected, columns).stream()
                         .limit(MAX_LISTED)
                         .forEach(problem -> problems.add(Endpoint.USER, problem));
-        checkColumns(selected, columns);
+        checkColumns(selected, columns, all);
         if (problems.isEmpty()) {
-            checkFilters(selected);
+            checkFilters(selected, all);
         }
         if (problems.isEmpty()) {
             checkConcealment(selected, columns);
@@ -156,7 +156,9 @@ public final class SourceValidator {
     }
 
     /** A misspelt exclusion would leak the column, so every pattern must match. */
-    private void checkColumns(List<CatalogTable> tables, Map<Integer, List<CatalogColumn>> columns) {
+    private void checkColumns(
+            List<CatalogTable> tables, Map<Integer, List<CatalogColumn>> columns, List<CatalogTable> all)
+            throws SQLException {
         List<String> names = new ArrayList<>();
         for (CatalogTable table : tables) {
             for (CatalogColumn column : columns.getOrDefault(table.objectId(), List.of())) {
@@ -168,7 +170,7 @@ public final class SourceValidator {
         }
         UnmatchedGuards.ofColumns(selection.columnIncludes(), names)
                 .forEach(problem -> problems.add(SourceConfig.COLUMN_INCLUDE, problem));
-        UnmatchedGuards.ofColumns(selection.columnExcludes(), names)
+        UnmatchedGuards.ofExclusions(session, selection, all, names)
                 .forEach(problem -> problems.add(SourceConfig.COLUMN_EXCLUDE, problem));
     }
 
@@ -189,7 +191,7 @@ public final class SourceValidator {
         }
     }
 
-    private void checkFilters(List<CatalogTable> tables) throws SQLException {
+    private void checkFilters(List<CatalogTable> tables, List<CatalogTable> all) throws SQLException {
         for (Map.Entry<String, String> filter : selection.filters().entrySet()) {
             String key = SourceConfig.ROW_FILTER_PREFIX + filter.getKey();
             Optional<TableName> table = tables.stream()
@@ -197,7 +199,10 @@ public final class SourceValidator {
                     .filter(name -> name.toString().equalsIgnoreCase(filter.getKey()))
                     .findFirst();
             if (table.isEmpty()) {
-                problems.add(key, UnmatchedGuards.ofFilter(filter.getKey()));
+                // A filter may stay for a table that isn't sent just now.
+                if (all.stream().noneMatch(other -> other.name().toString().equalsIgnoreCase(filter.getKey()))) {
+                    problems.add(key, UnmatchedGuards.ofFilter(filter.getKey()));
+                }
                 continue;
             }
             try {

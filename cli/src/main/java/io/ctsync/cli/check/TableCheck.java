@@ -8,6 +8,7 @@ import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.common.tsql.Tsql;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.select.Publications;
@@ -58,6 +59,7 @@ final class TableCheck {
             if ((table.catalog().tracked() || wantsUntracked) && checkTracking(table)) {
                 Optional<String> guarded = source.guardProblem(table);
                 guarded.ifPresent(problem -> findings.add(Finding.problem(table.name(), problem, List.of())));
+                warnOfComputedColumns(table);
                 checkPermissions(table, guarded.isPresent() || source.mayKeepOutMore());
                 replicated.add(table);
             }
@@ -75,6 +77,18 @@ final class TableCheck {
                     List.of(ScriptSql.showSchema("dbo", user))));
         }
         return findings;
+    }
+
+    private void warnOfComputedColumns(Replicated table) {
+        for (CatalogColumn column : table.withheld().isEmpty() ? List.<CatalogColumn>of() : table.columns()) {
+            if (column.computed() && table.sent().columns().contains(column.column())) {
+                findings.add(Finding.warning(
+                        table.name(),
+                        "The computed column " + column.column().name()
+                                + " is sent. If it is computed from one that is left out, exclude it too.",
+                        List.of()));
+            }
+        }
     }
 
     /** Returns whether the table can be tracked. */

@@ -81,11 +81,9 @@ public final class SourceDb implements AutoCloseable {
                 ? Optional.empty()
                 : guards().problem(
                                 table.catalog(),
-                                table.columns().stream()
-                                        .map(CatalogColumn::column)
-                                        .toList(),
+                                table.columns(),
                                 table.sent().columns(),
-                                offsets.shape(table.catalog()) == null);
+                                offsets.shape(table.catalog()));
     }
 
     /** Why the login doesn't get the table's true values, if it doesn't. */

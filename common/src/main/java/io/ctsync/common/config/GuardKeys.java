@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Recognizes the keys with which people, Debezium and Confluent's connectors ask to keep data out of a copy. */
 public final class GuardKeys {
-    private static final String LEAVES_OUT = "(exclu|(black|deny|block)\\.?list|ignore|skip|omit)";
+    private static final String LEAVES_OUT = "(exclu|(black|deny|block)\\.?list|ignore|skip|omit|hid(e|den))";
     private static final String TAKES_IN = "(inclu|(white|allow)\\.?list)";
     private static final String COLUMNS = "(column|field|\\bcols?\\b)";
     private static final String TABLES = "(table|schema|collection|database)";
@@ -25,7 +25,7 @@ public final class GuardKeys {
             Map.entry(all(COLUMNS, TAKES_IN), "column.include.list"),
             Map.entry(all(TABLES, LEAVES_OUT), "table.exclude.list"),
             Map.entry(all(TABLES, TAKES_IN), "table.include.list"),
-            Map.entry(all("^(schema\\.pattern|tables?)$"), "table.include.list"),
+            Map.entry(all("^(schema\\.pattern|tables?(\\.(list|names))?)$"), "table.include.list"),
             Map.entry(
                     all("(filter|\\bwhere\\b|statement\\.overrides|^query(\\.suffix)?$)"),
                     "row.filter.<schema>.<table>"));

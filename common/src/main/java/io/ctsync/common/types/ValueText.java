@@ -84,7 +84,7 @@ public final class ValueText {
         for (int i = 0; i < names.size(); i++) {
             text.add(names.get(i) + "=" + (values.get(i) == null ? "NULL" : format(values.get(i))));
         }
-        return text.toString();
+        return LoneSurrogates.escaped(text.toString());
     }
 
     private static Variant parseVariant(String text) {

@@ -10,8 +10,10 @@ import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Tables;
 import java.time.OffsetDateTime;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -170,17 +172,26 @@ class ExactValuesTest extends Fixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"exact", "warn"})
-    void suchAKeyStopsATableOnPostgres(String mode) {
+    @CsvSource({"TABLE, exact", "TABLE, warn", "PUBLICATION, exact"})
+    void suchAKeyStopsATableOnPostgresUntilItIsCorrected(Layout layout, String mode) {
         start(
-                Layout.TABLE,
+                layout,
                 Destination.POSTGRES,
                 "id nvarchar(9) COLLATE Latin1_General_100_BIN2 PRIMARY KEY",
                 "INSERT t VALUES (NCHAR(55357)), (NCHAR(55358))");
         sink("postgres.inexact.handling.mode", mode);
 
-        assertThatThrownBy(p::sync).hasMessageContaining("PostgreSQL can't hold half a surrogate pair");
+        assertThatThrownBy(p::sync)
+                .hasMessageContainingAll(
+                        "(id=\\ud83", "PostgreSQL can't hold half a surrogate pair", "ends of its topics");
         assertThat(p.rows("SELECT id FROM dbo.t")).isEmpty();
+
+        p.from.execute("UPDATE t SET id = CASE WHEN id = NCHAR(55357) THEN 'a' ELSE 'b' END");
+        p.source.markForCopy("t");
+        p.sink.alterOffsets(
+                p.topics.partitions().stream().collect(Collectors.toMap(partition -> partition, p.topics::end)));
+        p.source.start();
+        p.mirror();
     }
 
     @ParameterizedTest

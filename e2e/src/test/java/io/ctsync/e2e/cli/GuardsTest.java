@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an exclusion or a filter kept out of Kafka stays out, whatever it is called by then. */
 class GuardsTest extends Fixture {
@@ -157,6 +158,56 @@ class GuardsTest extends Fixture {
             assertThat(upgraded.start().awaitFailure()).hasMessageContaining("dbo.t.tax_id was left out");
         }
         assertNoSecretWasSent();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rolled back", "never seen", "filter"})
+    void nothingMoreIsSentWhileAGuardMatchesNothing(String history) {
+        start(Layout.TABLE, "column.exclude.list", "dbo.t.ssn", "row.filter.dbo.t", "region = 'N'");
+        p.source.stop();
+        switch (history) {
+            case "rolled back" -> source("column.exclude.list", "dbo.t.tax_id");
+            case "never seen" -> {
+                source("column.exclude.list", "dbo.t.ssn, dbo.t.card");
+                p.from.execute("ALTER TABLE t ADD card_no varchar(20)", "UPDATE t SET card_no = 'secret'");
+            }
+            default -> {
+                source("row.filter.dbo.t", "");
+                source("row.filter.dbo.people", "region = 'N'");
+            }
+        }
+        p.source.start();
+
+        assertThat(failure()).contains("Nothing new of dbo.t is sent while a guard matches nothing");
+        assertThat(p.topics.transcript("t")).noneMatch(change -> change.contains("region=S"));
+    }
+
+    @Test
+    void aNewComputedColumnBesideAnExcludedOneIsHeldBack() {
+        start(Layout.TABLE, "column.exclude.list", "dbo.t.ssn");
+        p.from.execute("ALTER TABLE t ADD shown AS ssn");
+        assertThat(failure()).contains("dbo.t.shown may be computed from an excluded one");
+        assertThat(cli.run("check").out()).contains("WARNING dbo.t: The computed column shown is sent");
+
+        source("column.exclude.list", "dbo.t.ssn, dbo.t.shown");
+        p.source.start();
+        p.sync("UPDATE t SET zone = 'S'");
+        p.source.catchUp("t");
+        assertNoSecretWasSent();
+    }
+
+    @Test
+    void theGuardsOfATableThatIsNotSentMayStay() {
+        start(
+                Layout.TABLE,
+                "column.exclude.list",
+                "dbo.t.ssn",
+                "row.filter.dbo.t",
+                "region = 'N'",
+                "table.include.list",
+                "dbo.other");
+
+        assertThat(p.source.validate()).isEmpty();
     }
 
     @Test

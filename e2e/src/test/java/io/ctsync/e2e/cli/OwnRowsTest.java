@@ -167,6 +167,25 @@ class OwnRowsTest extends Fixture {
         assertThat(p.rows("SELECT * FROM dbo.notes")).containsExactly("1|1", "2|1", "3|1");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aChoiceToDeleteThatWasWithdrawnInTimeNoLongerCounts(Layout layout) {
+        open(layout, Destination.POSTGRES);
+        prepareWithRows();
+        p.to.execute("CREATE TABLE notes (t int REFERENCES dbo.t ON DELETE CASCADE)", "INSERT INTO notes VALUES (8)");
+        sink("delete.extra.rows", "true");
+        p.source.start();
+        assertThatThrownBy(p::mirror).hasMessageContaining("delete.extra.rows=false");
+        sink("delete.extra.rows", "false");
+        p.until(() -> assertThat(p.rows("SELECT id FROM dbo.t")).hasSize(6));
+        p.sync();
+
+        p.to.execute("DELETE FROM notes");
+        p.sink.without("delete.extra.rows").close();
+        p.source.markForCopy("t").start();
+        assertThatThrownBy(p::sync).hasMessageContaining("dbo.t has 6 rows");
+    }
+
     @Test
     void norIntoOneThatTheLoginCannotSee() {
         open(Layout.TABLE, Destination.SQLSERVER);

@@ -83,6 +83,8 @@ class SlipsTest {
         "COLUMN_EXCLUDE_LIST, column.exclude.list",
         "columns.excluded, column.exclude.list",
         "column.blacklist, column.exclude.list",
+        "column.hide.list, column.exclude.list",
+        "table.list, table.include.list",
         "column.whitelist, column.include.list",
         "column.mask.with.8.chars, column.exclude.list",
         "column.mask.hash.SHA-256.with.salt.x, column.exclude.list",

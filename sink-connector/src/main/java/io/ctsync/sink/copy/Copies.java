@@ -57,7 +57,7 @@ public final class Copies {
 
     /** Records that the table has such a source, which rules out sweeping it for another. */
     public void register(Feed feed) throws SQLException {
-        store.write(new CopyState(feed, 0, "", false, null, 0));
+        store.write(new CopyState(feed, 0, "", false, null, 0, false));
     }
 
     /** @param sweeps whether a sweep is to follow, which a table without rows never needs */
@@ -76,8 +76,8 @@ public final class Copies {
                     "It is being copied again, and the sink can't know which rows the procedure has kept. Delete those that the source no longer has yourself.");
         }
         SweepSql sql = sql(feed);
-        CopyState state = new CopyState(
-                feed, generation, publication, sweeps && session.exists(sql.anyRow(), List.of()), null, 0);
+        boolean noting = sweeps && session.exists(sql.anyRow(), List.of());
+        CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting);
         store.write(state);
         session.execute(sql.drop());
         if (state.noting()) {
@@ -160,8 +160,8 @@ public final class Copies {
         return message;
     }
 
-    public void end(CopyState state) throws SQLException {
-        store.write(state.ended());
+    public void end(CopyState state, boolean swept) throws SQLException {
+        store.write(state.ended(swept));
         session.execute(sql(state.feed()).drop());
     }
 

@@ -80,6 +80,7 @@ public final class Sweeper {
         CopyStore.States states = copies.store().lock(state.feed().table());
         boolean more = !state.equals(states.of(state.feed()));
         String problem = null;
+        boolean swept = false;
         if (!more) {
             if (binding == null
                     || !Feed.of(binding).equals(state.feed())
@@ -98,11 +99,12 @@ public final class Sweeper {
                                 + " rows of its copy never arrived, as when they expired, or were compacted or filtered out. So the rows that the copy didn't deliver stay, although they may have vanished at the source.");
             } else {
                 more = copies.sweep(binding, finish.stamp().asOf());
+                swept = true;
             }
             if (more) {
                 underWay.add(state);
             } else {
-                copies.end(state);
+                copies.end(state, swept);
             }
         }
         destination.dialect().commit();

@@ -81,7 +81,7 @@ final class WindowApplier {
                 .values()) {
             for (CopyState state : states) {
                 if (state.noting() && state.publication().equals(topic)) {
-                    destination.copies().end(state);
+                    destination.copies().end(state, false);
                     destination
                             .copies()
                             .report(

@@ -80,12 +80,13 @@ final class WindowCopies {
             Feed feed = Feed.of(entry.binding());
             if (isNoting(feed) && !roster.copying().contains(feed.table())) {
                 CopyState state = requireNonNull(state(feed));
-                boolean more = state.generation() == entry.generation()
+                boolean sweeps = state.generation() == entry.generation()
                         && copies.isMirror(copies.store().lock(feed.table()), feed);
+                boolean more = sweeps;
                 while (more) {
                     more = copies.sweep(entry.binding(), version);
                 }
-                copies.end(state);
+                copies.end(state, sweeps);
             }
         }
     }

@@ -7,6 +7,7 @@ import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.SourceMatch;
+import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LinkStore;
@@ -57,8 +58,9 @@ final class TableClaims {
                 && !config.isDeclaredShared(table)) {
             throw new ConnectException(collision(describe(sources.get(0)), describe(origin), table));
         }
-        boolean foreignRows =
-                sources.isEmpty() ? hasRows(table) : feeds.sources().stream().anyMatch(Links::foreignRows);
+        boolean foreignRows = sources.isEmpty()
+                ? hasRows(table)
+                : feeds.sources().stream().anyMatch(other -> other.foreignRowsSince() != null);
         return Links.claim(origin, false, foreignRows);
     }
 
@@ -68,7 +70,14 @@ final class TableClaims {
      * @return the links to go on with
      */
     Links admitCopy(Links links, TableName table) throws SQLException {
-        if (!links.foreignRows() || config.hasChosenAboutExtraRows()) {
+        Long since = links.foreignRowsSince();
+        if (since == null) {
+            return links;
+        }
+        CopyState last = state.exist() ? copies.share(List.of(table)).of(new Feed(table, links.origin())) : null;
+        if (last != null && last.swept() && last.generation() > since) {
+            return links.inTable(links.tableId(), null);
+        } else if (config.hasChosenAboutExtraRows()) {
             return links;
         }
         long rows = dialect.session().one(dialect.ddl().countRows(table), List.of(), row -> row.getLong(1));
@@ -79,32 +88,27 @@ final class TableClaims {
                             + links.origin() + ", set " + SinkConfig.DELETE_EXTRA
                             + "=true; to keep the rows that the source doesn't have, set it to false. Either way, the source's rows replace those with the same key.");
         }
-        return links.inTable(links.tableId(), false);
+        return links.inTable(links.tableId(), null);
     }
 
     /** Another table may have taken the name since the sink last looked, and its rows are then not the sink's. */
     Links forTableAsItIs(Links links, TableName table) throws SQLException {
         long tableId = dialect.idOf(table);
-        boolean replaced = links.tableId() != 0 && links.tableId() != tableId;
-        return links.inTable(tableId, replaced ? hasRows(table) : links.foreignRows());
+        if (links.tableId() == 0 || links.tableId() == tableId) {
+            return links.inTable(tableId, links.foreignRowsSince());
+        }
+        return links.inTable(tableId, hasRows(table) ? links.generation() : null);
     }
 
     private boolean hasRows(TableName table) throws SQLException {
         return dialect.session().exists(dialect.ddl().anyRow(table, "1 = 1"), List.of());
     }
 
-    /** Whether a copy that begins now ends by deleting the rows that the sink didn't write. */
-    boolean copyDeletesForeignRows(TableName table, LinkStore.Feeds feeds) {
-        return config.deletesExtraRows()
-                && !config.isDeclaredShared(table)
-                && feeds.sources().size() <= 1;
-    }
-
     static String collision(String one, String other, TableName table) {
         return "Both " + one + " and " + other + " would be written to " + table
                 + ", where rows with the same key would overwrite each other. Give each its own table with "
                 + SinkConfig.TABLE_MAPPING + " or " + SinkConfig.TABLE_FORMAT
-                + ", or if they are meant to share it, add it to " + SinkConfig.SHARED_TABLES + ".";
+                + ", or if they are meant to share it, add " + table + " to " + SinkConfig.SHARED_TABLES + ".";
     }
 
     /** The source tables that have written to it. Records without a version have only ever been noted with the copies. */

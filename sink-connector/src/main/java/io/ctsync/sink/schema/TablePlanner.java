@@ -96,10 +96,7 @@ final class TablePlanner {
                         shape.generation(),
                         shape.definition(),
                         evolution.links(),
-                        known.foreignRows()
-                                && !(shape.fullCopy()
-                                        && shape.generation() > known.generation()
-                                        && claims.copyDeletesForeignRows(table, feeds)),
+                        known.foreignRowsSince(),
                         known.exactColumns(),
                         known.tableId());
         return new Plan(table, feeds, evolution, Objects.equals(links, stored) ? null : links);

@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.record.Notice;
 import io.ctsync.common.record.Stamp;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param noting whether its keys are being noted, for a sweep
  * @param finish set while a sweep waits for the table layout's other partitions
  * @param relapsedRun the last run that was reported for resuming an earlier generation, or 0
+ * @param swept whether the copy ended with no row left that it hadn't delivered
  */
 public record CopyState(
         @JsonProperty("feed") Feed feed,
@@ -20,7 +22,10 @@ public record CopyState(
         @JsonProperty("publication") String publication,
         @JsonProperty("noting") boolean noting,
         @JsonProperty("finish") @Nullable Finish finish,
-        @JsonProperty("relapsedRun") long relapsedRun) {
+        @JsonProperty("relapsedRun") long relapsedRun,
+
+        @JsonProperty("swept") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean swept) {
     /** @param key the table's key columns, as {@link DeleteHeaders} writes them */
     public record Finish(
             @JsonProperty("notice") Notice.CopyFinished notice,
@@ -28,14 +33,14 @@ public record CopyState(
             @JsonProperty("stamp") Stamp stamp) {}
 
     public CopyState finishing(Finish end) {
-        return new CopyState(feed, generation, publication, noting, end, relapsedRun);
+        return new CopyState(feed, generation, publication, noting, end, relapsedRun, swept);
     }
 
     public CopyState relapsedBy(long run) {
-        return new CopyState(feed, generation, publication, noting, finish, run);
+        return new CopyState(feed, generation, publication, noting, finish, run, swept);
     }
 
-    public CopyState ended() {
-        return new CopyState(feed, generation, publication, false, null, relapsedRun);
+    public CopyState ended(boolean withSweep) {
+        return new CopyState(feed, generation, publication, false, null, relapsedRun, withSweep);
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Which destination column each column of a source table feeds. It is what tells a rename from a drop and an add.
  *
  * @param links also those of columns that have since been dropped
- * @param foreignRows whether the table may hold rows that the sink didn't write, and wasn't told to delete
+ * @param foreignRowsSince the generation in which the table was found with rows that the sink didn't write; null if it has none
  * @param exactColumns by a destination column's name, that of the text column which keeps the values that it can't hold
  * @param tableId the destination table's object id or OID, or 0 if it wasn't noted
  */
@@ -28,8 +28,8 @@ public record Links(
         @JsonProperty("definition") long definition,
         @JsonProperty("links") List<Link> links,
 
-        @JsonProperty("foreignRows") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-        boolean foreignRows,
+        @JsonProperty("foreignRowsSince") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+        Long foreignRowsSince,
 
         @JsonProperty("exactColumns") @JsonInclude(JsonInclude.Include.NON_EMPTY)
         Map<String, String> exactColumns,
@@ -42,7 +42,7 @@ public record Links(
 
     /** For a source table that has claimed its destination, and whose columns aren't known yet. */
     public static Links claim(Origin origin, boolean createdBySink, boolean foreignRows) {
-        return new Links(origin, createdBySink, 0, 0, 0, List.of(), foreignRows, Map.of(), 0);
+        return new Links(origin, createdBySink, 0, 0, 0, List.of(), foreignRows ? 0L : null, Map.of(), 0);
     }
 
     /**
@@ -98,18 +98,18 @@ public record Links(
                 generation,
                 definition,
                 links.stream().map(link -> link.renamed(renames)).toList(),
-                foreignRows,
+                foreignRowsSince,
                 exact,
                 tableId);
     }
 
     /** For when the sink has created the destination table anew. */
     public Links ofNewTable() {
-        return new Links(origin, true, tableCreated, generation, definition, links, false, Map.of(), 0);
+        return new Links(origin, true, tableCreated, generation, definition, links, null, Map.of(), 0);
     }
 
-    public Links inTable(long id, boolean hasForeignRows) {
+    public Links inTable(long id, @Nullable Long foreignSince) {
         return new Links(
-                origin, createdBySink, tableCreated, generation, definition, links, hasForeignRows, exactColumns, id);
+                origin, createdBySink, tableCreated, generation, definition, links, foreignSince, exactColumns, id);
     }
 }

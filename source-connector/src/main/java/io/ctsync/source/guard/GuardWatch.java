@@ -9,6 +9,8 @@ import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.position.Shape;
+import io.ctsync.source.position.ShapeChange;
 import io.ctsync.source.select.Selection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -74,7 +76,7 @@ public final class GuardWatch {
                                 .toList())
                 .forEach((id, found) -> columns.put(
                         id, found.stream().map(CatalogColumn::column).toList()));
-        unmatched = UnmatchedGuards.all(selection, all, columns);
+        unmatched = UnmatchedGuards.all(session, selection, all, columns);
 
         memory = memory.after(all, columns, selection);
     }
@@ -82,19 +84,41 @@ public final class GuardWatch {
     /**
      * Why these columns of the table must not be sent, with the ways out.
      *
-     * @param isNew whether the source has never sent this very table
+     * @param sentBefore null if the source has never sent this very table
      */
-    public Optional<String> problem(CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
-        Optional<String> leak = memory.of(table, catalog, selection).leak(catalog, sent, selection);
-        if (leak.isEmpty() && isNew && !selection.waives(table.name())) {
-            leak = memory.lookalike(table, sent, selection)
-                    .or(() -> unmatched.stream()
-                            .findFirst()
-                            .map(guard -> "The new table " + table.name()
-                                    + " isn't sent while a guard matches nothing, since it may hold what that guarded. "
-                                    + guard));
+    public Optional<String> problem(
+            CatalogTable table, List<CatalogColumn> catalog, List<Column> sent, @Nullable Shape sentBefore) {
+        if (selection.waives(table.name())) {
+            return Optional.empty();
         }
-        return leak.map(problem -> problem + " To send the table as the config now stands, put " + table.name() + " in "
-                + SourceConfig.GUARD_WAIVERS + ".");
+        List<Column> columns = catalog.stream().map(CatalogColumn::column).toList();
+        GuardedTable guarded = memory.of(table, columns, selection);
+        return guarded.leak(columns, sent, selection)
+                .or(() -> sentBefore == null
+                        ? memory.lookalike(table, sent, selection)
+                        : newComputedColumn(guarded, catalog, sent, sentBefore))
+                .or(() -> unmatched.stream()
+                        .filter(guard ->
+                                sentBefore == null || ShapeChange.sendsMore(sentBefore, table.name(), sent, selection))
+                        .findFirst()
+                        .map(guard -> "Nothing new of " + table.name()
+                                + " is sent while a guard matches nothing, since it may be what that guarded. "
+                                + guard))
+                .map(problem -> problem + " To send the table as the config now stands, put " + table.name() + " in "
+                        + SourceConfig.GUARD_WAIVERS + ".");
+    }
+
+    /** A plain login can't read what a column is computed from. */
+    private static Optional<String> newComputedColumn(
+            GuardedTable guarded, List<CatalogColumn> catalog, List<Column> sent, Shape sentBefore) {
+        return catalog.stream()
+                .filter(found -> found.computed()
+                        && found.column().id() > sentBefore.lastColumnId()
+                        && sent.contains(found.column())
+                        && guarded.excludesColumns())
+                .map(found -> "The new column " + guarded.name() + "."
+                        + found.column().name() + " may be computed from an excluded one. To keep it out, put it in "
+                        + SourceConfig.COLUMN_EXCLUDE + ".")
+                .findFirst();
     }
 }

@@ -179,6 +179,10 @@ public record GuardedTable(
         return excludedAs != null || guardsWithin();
     }
 
+    boolean excludesColumns() {
+        return columns.stream().anyMatch(column -> !column.pattern.isEmpty());
+    }
+
     boolean guardsWithin() {
         return filter != null || !columns.isEmpty();
     }
@@ -205,7 +209,7 @@ public record GuardedTable(
     Optional<String> leak(List<Column> catalog, List<Column> sent, Selection selection) {
         if (excludedAs != null) {
             return Optional.of("The table " + name + " was excluded under the name " + excludedAs
-                    + ". To keep it out, put its new name in " + SourceConfig.TABLE_EXCLUDE + ".");
+                    + ". To keep it out, replace that name with the new one in " + SourceConfig.TABLE_EXCLUDE + ".");
         }
         List<String> leaks = new ArrayList<>();
         if (filter != null && filter.swappedColumn(catalog).isPresent()) {
@@ -227,7 +231,8 @@ public record GuardedTable(
                         + (column.guardedAs.isEmpty()
                                 ? ", perhaps under another name"
                                 : " under the name " + column.guardedAs)
-                        + ". To keep it out, put its new name in " + SourceConfig.COLUMN_EXCLUDE + ".");
+                        + ". To keep it out, replace that name with the new one in " + SourceConfig.COLUMN_EXCLUDE
+                        + ".");
             }
         }
         return leaks.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", leaks));

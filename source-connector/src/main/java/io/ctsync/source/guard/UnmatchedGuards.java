@@ -1,10 +1,14 @@
 package io.ctsync.source.guard;
 
 import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
+import io.ctsync.common.tsql.CatalogColumn;
+import io.ctsync.common.tsql.ColumnCatalog;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.select.Selection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,15 +43,39 @@ public final class UnmatchedGuards {
                 + "<schema>.<table>." + IF_RENAMED;
     }
 
+    /**
+     * An exclusion may also name a column of a table that isn't sent just now, so that nobody has to remove it.
+     *
+     * @param columns as schema.table.column, those that were read already
+     */
+    public static List<String> ofExclusions(
+            SqlSession session, Selection selection, List<CatalogTable> tables, List<String> columns)
+            throws SQLException {
+        if (ofColumns(selection.columnExcludes(), columns).isEmpty()) {
+            return List.of();
+        }
+        Map<Integer, List<CatalogColumn>> all = ColumnCatalog.read(
+                session, tables.stream().map(CatalogTable::objectId).toList());
+        return ofColumns(
+                selection.columnExcludes(),
+                tables.stream()
+                        .flatMap(table -> all.getOrDefault(table.objectId(), List.of()).stream()
+                                .map(found ->
+                                        table.name() + "." + found.column().name()))
+                        .toList());
+    }
+
     /** @param columns those of the selected tables, by object id */
-    public static List<String> all(Selection selection, List<CatalogTable> tables, Map<Integer, List<Column>> columns) {
+    static List<String> all(
+            SqlSession session, Selection selection, List<CatalogTable> tables, Map<Integer, List<Column>> columns)
+            throws SQLException {
         List<String> names = tables.stream()
                 .flatMap(table -> columns.getOrDefault(table.objectId(), List.of()).stream()
                         .map(column -> table.name() + "." + column.name()))
                 .toList();
         List<String> problems = new ArrayList<>();
         ofTables(selection, tables).forEach(problem -> problems.add(SourceConfig.TABLE_EXCLUDE + ": " + problem));
-        ofColumns(selection.columnExcludes(), names)
+        ofExclusions(session, selection, tables, names)
                 .forEach(problem -> problems.add(SourceConfig.COLUMN_EXCLUDE + ": " + problem));
         selection.filters().keySet().stream()
                 .filter(name -> tables.stream()

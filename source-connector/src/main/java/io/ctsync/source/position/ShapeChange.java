@@ -49,11 +49,7 @@ public record ShapeChange(
         Shape.Memory memory = new Shape.Memory(retired, excluded);
         int lastColumnId = catalog.stream().mapToInt(Column::id).max().orElse(0);
         String rules = selection.columnRulesDigest();
-        String filter = Digest.of(
-                16,
-                Optional.ofNullable(selection.filter(table))
-                        .map(RowFilter::condition)
-                        .orElse(""));
+        String filter = filterDigest(table, selection);
         if (previous == null) {
             return new ShapeChange(
                     Shape.of(nowMs, lastColumnId, rules, filter, entries, memory), columns, false, false, List.of());
@@ -88,6 +84,21 @@ public record ShapeChange(
                 .filter(column -> column.isKey()
                         || (isIncluded(previous, table, column, selection) && !excluded.containsKey(column.id())))
                 .toList();
+    }
+
+    /** Whether these columns and the config's filter may send anything of the table that wasn't sent before. */
+    public static boolean sendsMore(Shape previous, TableName table, List<Column> columns, Selection selection) {
+        return !previous.filter().equals(filterDigest(table, selection))
+                || columns.stream()
+                        .anyMatch(column -> previous.entry(column.id()).isEmpty());
+    }
+
+    private static String filterDigest(TableName table, Selection selection) {
+        return Digest.of(
+                16,
+                Optional.ofNullable(selection.filter(table))
+                        .map(RowFilter::condition)
+                        .orElse(""));
     }
 
     /** A column stays excluded, under any name, for as long as the pattern that first matched it is in the list. */

@@ -133,12 +133,14 @@ final class Definer {
                 task.selection(),
                 task.config().encoding(),
                 snapshot.now().timeMs());
+        boolean sentBefore =
+                outlet.hasPosition() && outlet.position().identity().objectId() == table.objectId();
         task.guards()
                 .require(
                         table,
-                        columns,
+                        catalog,
                         change.columns(),
-                        !outlet.hasPosition() || outlet.position().identity().objectId() != table.objectId());
+                        sentBefore ? outlet.position().shape() : null);
         requireTrueValues(snapshot, catalog, change.columns());
         return change;
     }

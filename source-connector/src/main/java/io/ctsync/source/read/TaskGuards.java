@@ -1,11 +1,13 @@
 package io.ctsync.source.read;
 
 import io.ctsync.common.model.Column;
+import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.guard.GuardWatch;
 import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.position.Shape;
 import io.ctsync.source.record.Run;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
 
 /** Stops a task before it sends what was guarded. Every task follows all guards, so whichever still runs can store their memory. */
 final class TaskGuards {
@@ -40,9 +43,9 @@ final class TaskGuards {
         store(snapshot);
     }
 
-    /** @param isNew whether the source has never sent this very table */
-    void require(CatalogTable table, List<Column> catalog, List<Column> sent, boolean isNew) {
-        watch.problem(table, catalog, sent, isNew).ifPresent(problem -> {
+    /** @param sentBefore null if the source has never sent this very table */
+    void require(CatalogTable table, List<CatalogColumn> catalog, List<Column> sent, @Nullable Shape sentBefore) {
+        watch.problem(table, catalog, sent, sentBefore).ifPresent(problem -> {
             throw new ConnectException(problem + " Then restart the task.");
         });
     }

@@ -71,7 +71,10 @@ final class Inexact {
         if (column.source().isKey() && loss != Loss.OFFSET) {
             // The nearest value could be another row's key.
             throw new Misfit(
-                    reason, isTime ? "Make the column text" : "Remove it at the source and copy the table again");
+                    reason,
+                    isTime
+                            ? "Make the column text"
+                            : "Correct the key at the source. Then stop both connectors, set this sink's offsets to the ends of its topics, mark their tables for a new copy, and resume");
         } else if (mode == InexactMode.FAIL || mode == InexactMode.TEXT) {
             throw new Misfit(
                     reason, (isTime ? "Make the column text, or set " : "Set ") + SinkConfig.INEXACT_MODE + "=exact");
