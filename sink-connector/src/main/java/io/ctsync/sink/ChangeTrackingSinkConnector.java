@@ -5,6 +5,7 @@ import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.common.config.Problems;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.monitor.Beans;
+import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.StateTables;
@@ -68,7 +69,7 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
                         + ". Correct its name, or add it to topics or topics.regex first.");
             }
         });
-        try (Dialect dialect = config.connect(Endpoint.VALIDATION_LOGIN_SECONDS)) {
+        try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
             new StateTables(dialect, config.stateSchema()).ensure();
             new OffsetStore(dialect, config.stateSchema(), config.name()).overwrite(offsets);
             dialect.commit();

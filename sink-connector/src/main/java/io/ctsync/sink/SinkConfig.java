@@ -9,15 +9,10 @@ import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.postgres.InexactMode;
-import io.ctsync.sink.dialect.postgres.PostgresConnections;
-import io.ctsync.sink.dialect.postgres.PostgresDialect;
-import io.ctsync.sink.dialect.sqlserver.SqlServerDialect;
 import io.ctsync.sink.naming.NameMap;
 import io.ctsync.sink.naming.Naming;
 import io.ctsync.sink.naming.ProcedureNames;
-import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
@@ -55,7 +50,6 @@ public final class SinkConfig extends AbstractConfig {
     public static final String UPSERT_PROCEDURES = "procedure.upsert.mapping";
     public static final String DELETE_PROCEDURES = "procedure.delete.mapping";
     public static final String ALLOWED_CALLS = "procedure.allow.list";
-    private static final String APPLICATION = "ctsync-sink";
 
     private final List<NamePattern> sharedTables;
 
@@ -214,18 +208,8 @@ public final class SinkConfig extends AbstractConfig {
                         "What to do with a value that PostgreSQL can't hold: `exact`, `warn`, `fail` or `text`; see [types](types.md#what-postgresql-cant-hold).");
     }
 
-    public Dialect connect(int loginSeconds) throws SQLException {
-        Endpoint endpoint = endpoint();
-        if (endpoint.url().startsWith(Endpoint.SQL_SERVER_PREFIX)) {
-            return SqlServerDialect.open(endpoint.openSqlServer(APPLICATION, loginSeconds), stateSchema());
-        } else if (endpoint.url().startsWith(PostgresConnections.PREFIX)) {
-            return PostgresDialect.open(
-                    PostgresConnections.open(endpoint, APPLICATION, loginSeconds),
-                    stateSchema(),
-                    Choices.get(this, INEXACT_MODE, InexactMode.class));
-        }
-        throw new SQLException(
-                "The URL must start with " + Endpoint.SQL_SERVER_PREFIX + " or " + PostgresConnections.PREFIX);
+    public InexactMode inexactMode() {
+        return Choices.get(this, INEXACT_MODE, InexactMode.class);
     }
 
     public Endpoint endpoint() {

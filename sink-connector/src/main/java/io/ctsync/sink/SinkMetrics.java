@@ -35,7 +35,7 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     private final LongAdder stale = new LongAdder();
     private volatile long lagMs = UNKNOWN;
 
-    SinkMetrics(SinkConfig config) {
+    public SinkMetrics(SinkConfig config) {
         super("Writing", System::nanoTime);
         beans = new Beans(config);
         beans.publishForTask("sink", this);

@@ -3,6 +3,7 @@ package io.ctsync.sink;
 import io.ctsync.common.config.Problems;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.procedure.ProcedureFinder;
 import io.ctsync.sink.schema.Preview;
@@ -22,7 +23,7 @@ public final class SinkValidator {
         Problems problems = new Problems(SinkConfig.definition(), SinkConfig.spelling(), properties);
         if (problems.isEmpty()) {
             SinkConfig config = new SinkConfig(properties);
-            try (Dialect dialect = config.connect(Endpoint.VALIDATION_LOGIN_SECONDS)) {
+            try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
                 checkDestination(problems, config, dialect);
             } catch (SQLException e) {
                 problems.addConnectionFailure(config.endpoint(), e);

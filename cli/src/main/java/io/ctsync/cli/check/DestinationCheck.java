@@ -3,15 +3,14 @@ package io.ctsync.cli.check;
 import io.ctsync.cli.config.ConnectorFile;
 import io.ctsync.cli.db.DestinationDb;
 import io.ctsync.cli.db.Replicated;
-import io.ctsync.cli.sql.Grants;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.SinkValidator;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.Grants;
 import io.ctsync.sink.dialect.Guard;
-import io.ctsync.sink.dialect.postgres.PostgresDialect;
 import io.ctsync.sink.procedure.ProcedureBinder;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.Preview;
@@ -46,7 +45,7 @@ final class DestinationCheck {
         this.destination = destination;
         this.source = source;
         this.config = destination.config();
-        this.grants = Grants.of(destination.dialect());
+        this.grants = destination.dialect().grants();
         this.preview = new Preview(destination.dialect(), config);
         this.guards = destination.dialect().guards();
     }
@@ -118,9 +117,9 @@ final class DestinationCheck {
             }
         }
         guards.stream().filter(guard -> guard.touches(written)).forEach(this::checkConstraint);
-        return destination.dialect() instanceof PostgresDialect
-                ? Side.onPostgres(findings)
-                : Side.onSqlServer(grants.database(), findings);
+        return grants.tsqlDatabase()
+                .map(database -> Side.inTsql(database, findings))
+                .orElseGet(() -> Side.inPlainSql(findings));
     }
 
     private void checkTable(Replicated table) throws SQLException {
@@ -210,7 +209,7 @@ final class DestinationCheck {
 
     /** To keep identity values on SQL Server, and to suspend constraints during a publication's copy. */
     private boolean needsAlter(Binding binding) {
-        return (!(destination.dialect() instanceof PostgresDialect)
+        return (grants.needsAlterForIdentities()
                         && binding.columns().stream()
                                 .anyMatch(column -> column.target().identity()))
                 || (source.published()

@@ -12,7 +12,7 @@ public record Side(List<Finding> findings, String script) {
         return new Side(findings, "");
     }
 
-    static Side onSqlServer(String database, List<Finding> findings) {
+    static Side inTsql(String database, List<Finding> findings) {
         // A batch each, so that one failure leaves the rest to run.
         String script = statements(findings)
                 .map(statement -> ScriptSql.onlyIn(database, statement) + "\nGO\n")
@@ -27,7 +27,7 @@ public record Side(List<Finding> findings, String script) {
         return new Side(findings, script.isEmpty() ? "" : ScriptSql.use(database) + "\nGO\n" + script);
     }
 
-    static Side onPostgres(List<Finding> findings) {
+    static Side inPlainSql(List<Finding> findings) {
         return new Side(
                 findings,
                 statements(findings).map(statement -> statement + "\n").collect(joining()));

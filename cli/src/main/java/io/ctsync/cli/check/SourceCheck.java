@@ -80,7 +80,7 @@ final class SourceCheck {
                     && findings.stream().noneMatch(finding -> finding.subject().equals(SourceConfig.CALLS))
                     && database.tracked();
             return new Result(
-                    Side.onSqlServer(database.name(), findings),
+                    Side.inTsql(database.name(), findings),
                     tables.replicated(),
                     published,
                     readsCalls ? source.announcedProcedures() : List.of());

@@ -1,7 +1,7 @@
 package io.ctsync.cli.check;
 
-import io.ctsync.cli.sql.Grants;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Grants;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

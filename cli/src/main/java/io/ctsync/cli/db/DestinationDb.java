@@ -8,8 +8,8 @@ import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.dialect.postgres.PostgresDialect;
 import io.ctsync.sink.schema.Preview;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.OffsetStore;
@@ -18,9 +18,6 @@ import io.ctsync.sink.state.PublicationStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +38,7 @@ public final class DestinationDb implements AutoCloseable {
     public DestinationDb(ConnectorFile file) throws SQLException {
         this.file = file;
         this.config = file.as(SinkConfig::new);
-        this.dialect = config.connect(Endpoint.LOGIN_SECONDS);
+        this.dialect = Dialects.connect(config, Endpoint.LOGIN_SECONDS);
         this.sql = new DestinationSql(dialect.ddl(), config.stateSchema());
     }
 
@@ -142,12 +139,7 @@ public final class DestinationDb implements AutoCloseable {
                         .list(
                                 sql.lastBatch(),
                                 List.of(version, file.name(), version, file.name()),
-                                row -> (dialect instanceof PostgresDialect
-                                                ? row.getObject(1, OffsetDateTime.class)
-                                                        .toInstant()
-                                                : row.getObject(1, LocalDateTime.class)
-                                                        .toInstant(ZoneOffset.UTC))
-                                        .minusMillis(row.getLong(2))))
+                                row -> dialect.readInstant(row, 1).minusMillis(row.getLong(2))))
                 .stream()
                 .max(Comparator.naturalOrder());
     }

@@ -12,6 +12,7 @@ import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Sink;
 import io.ctsync.e2e.harness.Tables;
 import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.testkit.TcpProxy;
 import java.nio.charset.StandardCharsets;
@@ -173,7 +174,7 @@ class FaultsTest {
         p.to.execute("CREATE TABLE t (v text)");
         byte[] line = ("x".repeat(65_000) + "\n").getBytes(StandardCharsets.UTF_8);
         try (TcpProxy proxy = new TcpProxy(p.to.url() + "&socketTimeout=2");
-                Dialect dialect = new SinkConfig(Map.of("connection.url", proxy.url())).connect(30)) {
+                Dialect dialect = Dialects.connect(new SinkConfig(Map.of("connection.url", proxy.url())), 30)) {
             dialect.session().execute("LOCK TABLE t");
             CopyIn copy = dialect.session()
                     .connection()

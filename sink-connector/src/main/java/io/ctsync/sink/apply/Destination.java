@@ -4,6 +4,7 @@ import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.monitor.Once;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.SinkMetrics;
+import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.copy.Copies;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.procedure.ProcedureFinder;
@@ -39,7 +40,7 @@ public record Destination(
         SinkMetrics metrics,
         Once once) {
     static Destination open(SinkConfig config, SinkMetrics metrics, Once once) throws SQLException {
-        Dialect dialect = config.connect(Endpoint.LOGIN_SECONDS);
+        Dialect dialect = Dialects.connect(config, Endpoint.LOGIN_SECONDS);
         try {
             new ProcedureFinder(dialect, config).requireAll();
             StateTables state = new StateTables(dialect, config.stateSchema());

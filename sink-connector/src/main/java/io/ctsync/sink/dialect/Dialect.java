@@ -9,7 +9,9 @@ import io.ctsync.sink.apply.Batch;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -23,6 +25,11 @@ public interface Dialect extends AutoCloseable {
     Ddl ddl();
 
     Procedures procedures();
+
+    Grants grants() throws SQLException;
+
+    /** Reads a column of the type {@link Ddl#instantType}. */
+    Instant readInstant(ResultSet row, int index) throws SQLException;
 
     /** Why this database can't be a destination, with the fix. */
     Optional<String> databaseProblem() throws SQLException;
@@ -43,7 +50,10 @@ public interface Dialect extends AutoCloseable {
 
     void ensureSchema(String schema) throws SQLException;
 
-    /** Refuses a table whose keys wouldn't match as the source's do, and creates what applying to it needs. */
+    /** Refuses a table whose keys wouldn't match as the source's do. It sends no statement. */
+    void requireMatchingKeys(Binding binding);
+
+    /** Looks up and creates what writing to the table needs. */
     void prepare(Binding binding) throws SQLException;
 
     /** @throws Misfit if the column can't hold the value */

@@ -8,7 +8,6 @@ import io.ctsync.common.record.Stamp;
 import io.ctsync.sink.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.dialect.postgres.PostgresDialect;
 import io.ctsync.sink.record.SourceTable;
 import io.ctsync.sink.state.LinkStore;
 import io.ctsync.sink.state.Links;
@@ -85,12 +84,7 @@ public final class Preview {
     public Outlook evolved(SourceTable source, Stamp stamp) throws SQLException {
         TablePlanner.Plan plan = planner.plan(TableKeeper.Shape.of(source, stamp));
         Outlook outlook = plan == null ? ofNewTable(source) : outlook(source, plan);
-        Binding binding = outlook.binding();
-        if (outlook.exists()) {
-            dialect.prepare(withoutLedger(binding));
-        } else if (dialect instanceof PostgresDialect) {
-            binding.key().forEach(column -> PostgresDialect.checkCollation(binding.table(), column));
-        }
+        dialect.requireMatchingKeys(outlook.binding());
         return outlook;
     }
 
@@ -182,23 +176,5 @@ public final class Preview {
                 source.columns().stream()
                         .filter(column -> evolution.targetOf(column).isEmpty())
                         .toList());
-    }
-
-    /** Keys without column ids get the dialect's checks, and no ledger is created for them. */
-    private static Binding withoutLedger(Binding binding) {
-        List<Binding.Bound> key = binding.key().stream()
-                .map(bound -> new Binding.Bound(
-                        bound.index(),
-                        new Column(
-                                0,
-                                bound.source().name(),
-                                bound.source().type(),
-                                false,
-                                bound.source().keyOrdinal()),
-                        bound.target(),
-                        null,
-                        null))
-                .toList();
-        return new Binding(binding.origin(), binding.table(), 0, key, key.size(), false, null);
     }
 }

@@ -238,6 +238,7 @@ public final class TableKeeper {
     }
 
     private void keep(Shape shape, Binding binding) throws SQLException {
+        dialect.requireMatchingKeys(binding);
         dialect.prepare(binding);
         dialect.commit();
         bindings.values()

@@ -1,12 +1,13 @@
 package io.ctsync.sink.state;
 
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 
-/** A lost race with another task, reported as the serialization failure that it is, and so retried. */
+/** A lost race with another task, which is retried like a deadlock. */
 public final class Conflict {
     private Conflict() {}
 
     public static SQLException because(String reason) {
-        return new SQLException("The batch was rolled back, because " + reason + ".", "40001");
+        return new SQLTransientException("The batch was rolled back, because " + reason + ".");
     }
 }

@@ -7,6 +7,7 @@ import io.ctsync.common.monitor.TaskHealth;
 import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogChangedException;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.Moment;
@@ -14,6 +15,7 @@ import io.ctsync.source.sql.CatalogSql;
 import io.ctsync.source.sql.TableSql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -105,14 +107,14 @@ final class Cycle {
         }
         // The next attempt's look at the database says what to do.
         Moment now = catalog.now(recoveryFork)
-                .orElseThrow(() -> new SQLException("Change Tracking was turned off", "S0001", 22105));
+                .orElseThrow(() -> new CatalogChangedException("Change Tracking was turned off"));
         Snapshot snapshot = new Snapshot(session, now, showsCommitTimes, isolated);
         Map<TableReader, CatalogTable> present = presence.tracked(readers);
         for (Map.Entry<TableReader, CatalogTable> table : present.entrySet()) {
             if (table.getValue().minValidVersion() == null) {
                 presence.requireAccess(readers);
-                throw new SQLException(
-                        "The tracking of " + table.getValue().name() + " changed during a read", "S0001", 22105);
+                throw new CatalogChangedException(
+                        "The tracking of " + table.getValue().name() + " changed during a read");
             }
             table.getKey().checkHistory(table.getValue(), now);
         }
@@ -131,7 +133,7 @@ final class Cycle {
         if (publisher != null
                 && publisher.describe(snapshot, present)
                 && !catalog.fingerprint().definitions().equals(before.definitions())) {
-            throw new SQLException("A table's definition changed during the snapshot", "S0001", 3961);
+            throw new SQLTransientException("A table's definition changed during the snapshot");
         }
         // This commits.
         session.connection().setAutoCommit(true);

@@ -8,6 +8,7 @@ import io.ctsync.common.monitor.Once;
 import io.ctsync.common.tsql.DatabaseIdentity;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogChangedException;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.Moment;
 import io.ctsync.source.metrics.SourceMetrics;
@@ -171,8 +172,8 @@ public final class Reader implements AutoCloseable {
         }
         metrics.streaming().connected(false);
         String cause = config.endpoint().describe(error);
-        if (!SqlErrors.isTransient(error)
-                && !(SqlErrors.isMissingObject(error) && ++missingObjects < MAX_MISSING_OBJECTS)) {
+        boolean metDdl = error instanceof CatalogChangedException || SqlErrors.isMissingObject(error);
+        if (!SqlErrors.isTransient(error) && !(metDdl && ++missingObjects < MAX_MISSING_OBJECTS)) {
             throw new ConnectException("SQL Server refused the source: " + cause);
         }
         metrics.streaming().outage().failed(cause);

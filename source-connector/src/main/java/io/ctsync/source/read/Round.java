@@ -6,6 +6,7 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.tsql.CatalogColumn;
 import io.ctsync.source.SourceConfig;
 import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogChangedException;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.record.TopicNames;
@@ -137,7 +138,7 @@ final class Round {
         for (TableReader reader : due) {
             List<CatalogColumn> found = columns.get(catalogued(reader).objectId());
             if (found == null) {
-                throw new SQLException("The table " + reader.name() + " was dropped during a read", "S0002", 208);
+                throw new CatalogChangedException("The table " + reader.name() + " was dropped during a read");
             }
             reader.define(snapshot, catalogued(reader), found, topics);
         }

@@ -11,13 +11,17 @@ import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.Grants;
 import io.ctsync.sink.dialect.Guard;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -141,8 +145,22 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void prepare(Binding binding) throws SQLException {
+    public Grants grants() throws SQLException {
+        return new PostgresGrants(session, ddl);
+    }
+
+    @Override
+    public Instant readInstant(ResultSet row, int index) throws SQLException {
+        return row.getObject(index, OffsetDateTime.class).toInstant();
+    }
+
+    @Override
+    public void requireMatchingKeys(Binding binding) {
         binding.key().forEach(column -> checkCollation(binding.table(), column));
+    }
+
+    @Override
+    public void prepare(Binding binding) throws SQLException {
         List<String> key = binding.delegation() != null
                 ? List.of()
                 : session.list(
@@ -263,7 +281,7 @@ public final class PostgresDialect implements Dialect {
         transactions.rollback();
     }
 
-    public static void checkCollation(TableName table, Binding.Bound column) {
+    private static void checkCollation(TableName table, Binding.Bound column) {
         String name = column.source().type().collation();
         if (name == null) {
             return;

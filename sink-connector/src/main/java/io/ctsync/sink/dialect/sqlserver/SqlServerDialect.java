@@ -15,13 +15,16 @@ import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.Grants;
 import io.ctsync.sink.dialect.Guard;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.procedure.Procedures;
 import io.ctsync.sink.schema.Binding;
 import io.ctsync.sink.schema.TargetColumn;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -135,7 +138,17 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public void prepare(Binding binding) throws SQLException {
+    public Grants grants() throws SQLException {
+        return new SqlServerGrants(session);
+    }
+
+    @Override
+    public Instant readInstant(ResultSet row, int index) throws SQLException {
+        return row.getObject(index, LocalDateTime.class).toInstant(ZoneOffset.UTC);
+    }
+
+    @Override
+    public void requireMatchingKeys(Binding binding) {
         for (Binding.Bound column : binding.key()) {
             String source = column.source().type().collation();
             String target = column.target().type().collation();
@@ -148,6 +161,10 @@ public final class SqlServerDialect implements Dialect {
                                 : "Define the column with COLLATE " + source + ", or let the sink create the table."));
             }
         }
+    }
+
+    @Override
+    public void prepare(Binding binding) throws SQLException {
         if (binding.keyHasSpellings()) {
             session.execute(ApplySql.createLedger(ApplySql.ledger(stateSchema, binding), binding));
         }

@@ -1,4 +1,4 @@
-package io.ctsync.sink;
+package io.ctsync.sink.apply;
 
 import org.apache.kafka.connect.errors.RetriableException;
 

@@ -1,11 +1,13 @@
-package io.ctsync.cli.sql;
+package io.ctsync.sink.dialect.sqlserver;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.tsql.Tsql;
+import io.ctsync.sink.dialect.Grants;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The T-SQL about a SQL Server destination's permissions. */
 final class SqlServerGrants implements Grants {
@@ -31,8 +33,13 @@ final class SqlServerGrants implements Grants {
     }
 
     @Override
-    public String database() {
-        return who.get(0);
+    public Optional<String> tsqlDatabase() {
+        return Optional.of(who.get(0));
+    }
+
+    @Override
+    public boolean needsAlterForIdentities() {
+        return true;
     }
 
     @Override
@@ -50,7 +57,7 @@ final class SqlServerGrants implements Grants {
 
     @Override
     public List<String> toCreateIn(String schema) throws SQLException {
-        String database = Tsql.quote(database());
+        String database = Tsql.quote(who.get(0));
         String on = " ON SCHEMA::" + Tsql.quote(schema);
         List<String> statements = new ArrayList<>(grant(lacking(database, "DATABASE", List.of("CREATE TABLE")), ""));
         List<String> create = createSchema(schema);

@@ -1,8 +1,9 @@
-package io.ctsync.cli.sql;
+package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.Grants;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.Optional;
 
 /** The SQL about a PostgreSQL destination's permissions. Tables are found by name, which needs no right to their schema. */
 final class PostgresGrants implements Grants {
-    private static final String WHO = "SELECT current_database(), current_user";
+    private static final String WHO = "SELECT current_user";
     private static final String CREATES_SCHEMAS = "SELECT has_database_privilege(current_database(), 'CREATE')";
     private static final String SCHEMA =
             "SELECT has_schema_privilege(oid, 'USAGE'), has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = ?";
@@ -28,19 +29,23 @@ final class PostgresGrants implements Grants {
 
     private final SqlSession session;
     private final Ddl ddl;
-    private final String database;
+
     private final String user;
 
     PostgresGrants(SqlSession session, Ddl ddl) throws SQLException {
         this.session = session;
         this.ddl = ddl;
-        this.database = session.one(WHO, List.of(), row -> row.getString(1));
-        this.user = session.one(WHO, List.of(), row -> row.getString(2));
+        this.user = session.one(WHO, List.of(), row -> row.getString(1));
     }
 
     @Override
-    public String database() {
-        return database;
+    public Optional<String> tsqlDatabase() {
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean needsAlterForIdentities() {
+        return false;
     }
 
     @Override

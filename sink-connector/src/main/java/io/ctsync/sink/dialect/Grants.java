@@ -1,23 +1,20 @@
-package io.ctsync.cli.sql;
+package io.ctsync.sink.dialect;
 
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.dialect.postgres.PostgresDialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
 /** Asks a destination what its login may do, and words the least that would let the sink work. */
 public interface Grants {
-    static Grants of(Dialect dialect) throws SQLException {
-        return dialect instanceof PostgresDialect
-                ? new PostgresGrants(dialect.session(), dialect.ddl())
-                : new SqlServerGrants(dialect.session());
-    }
 
-    String database();
+    /** The database that a T-SQL script must switch to. Empty where a script is plain statements. */
+    Optional<String> tsqlDatabase();
 
     String user();
+
+    /** Whether writing the source's identity values takes the right to alter the table. */
+    boolean needsAlterForIdentities();
 
     /** @return nothing if the schema exists */
     List<String> createSchema(String schema) throws SQLException;

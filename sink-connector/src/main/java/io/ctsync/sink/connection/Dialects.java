@@ -1,0 +1,31 @@
+package io.ctsync.sink.connection;
+
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.postgres.PostgresConnections;
+import io.ctsync.sink.dialect.postgres.PostgresDialect;
+import io.ctsync.sink.dialect.sqlserver.SqlServerDialect;
+import java.sql.SQLException;
+
+/** The one place that knows every dialect. */
+public final class Dialects {
+    private static final String APPLICATION = "ctsync-sink";
+
+    private Dialects() {}
+
+    /** Connects to the destination, in the dialect that its URL names. */
+    public static Dialect connect(SinkConfig config, int loginSeconds) throws SQLException {
+        Endpoint endpoint = config.endpoint();
+        if (endpoint.url().startsWith(Endpoint.SQL_SERVER_PREFIX)) {
+            return SqlServerDialect.open(endpoint.openSqlServer(APPLICATION, loginSeconds), config.stateSchema());
+        } else if (endpoint.url().startsWith(PostgresConnections.PREFIX)) {
+            return PostgresDialect.open(
+                    PostgresConnections.open(endpoint, APPLICATION, loginSeconds),
+                    config.stateSchema(),
+                    config.inexactMode());
+        }
+        throw new SQLException(
+                "The URL must start with " + Endpoint.SQL_SERVER_PREFIX + " or " + PostgresConnections.PREFIX);
+    }
+}
