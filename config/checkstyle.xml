@@ -4,6 +4,11 @@
 <!-- Layout is Spotless's job; these rules are about meaning and size. -->
 <module name="Checker">
   <module name="FileLength"><property name="max" value="450"/></module>
+  <module name="JavadocPackage"/>
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="JavadocPackage"/>
+    <property name="files" value="[\\/](src[\\/]test|io[\\/]ctsync[\\/](testkit|stack|e2e|bench))[\\/]"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

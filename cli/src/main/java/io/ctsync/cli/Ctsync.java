@@ -1,7 +1,9 @@
 package io.ctsync.cli;
 
 import io.ctsync.cli.check.CheckCommand;
+import io.ctsync.cli.resync.ResyncCommand;
 import io.ctsync.cli.status.StatusCommand;
+import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.verify.VerifyCommand;
 import io.ctsync.common.Version;
 import java.io.PrintWriter;

@@ -2,7 +2,6 @@ package io.ctsync.common;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.ctsync.common.types.LoneSurrogates;
 
 /** The one JSON mapper, with unchecked errors that don't repeat the input, which may be row data. */
 public final class Json {

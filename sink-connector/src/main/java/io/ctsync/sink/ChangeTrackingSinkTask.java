@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
 import io.ctsync.common.config.ConverterCheck;
-import io.ctsync.sink.apply.WriteLoop;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.runtime.WriteLoop;
 import java.util.Collection;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;

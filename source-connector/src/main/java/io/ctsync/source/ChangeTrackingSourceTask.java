@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
 import io.ctsync.common.config.ConverterCheck;
-import io.ctsync.source.read.Pace;
-import io.ctsync.source.read.Reader;
-import io.ctsync.source.read.RecordQueue;
-import io.ctsync.source.record.WatchedRecord;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.RecordQueue;
+import io.ctsync.source.emit.WatchedRecord;
+import io.ctsync.source.inspect.CallValidator;
+import io.ctsync.source.inspect.SourceValidator;
+import io.ctsync.source.runtime.PollLoop;
+import io.ctsync.source.table.TaskClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,17 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands Connect the records that its reader thread has queued, so that poll() and stop() never wait for SQL. */
 public final class ChangeTrackingSourceTask extends SourceTask {
-    private final Pace pace;
-    private @Nullable Reader reader;
+    private final TaskClock clock;
+    private @Nullable PollLoop reader;
     private @Nullable RecordQueue queue;
     private int batchSize;
 
     public ChangeTrackingSourceTask() {
-        this(new Pace.Real());
+        this(new TaskClock.Real());
     }
 
-    public ChangeTrackingSourceTask(Pace pace) {
-        this.pace = pace;
+    public ChangeTrackingSourceTask(TaskClock clock) {
+        this.clock = clock;
     }
 
     @Override
@@ -49,13 +52,13 @@ public final class ChangeTrackingSourceTask extends SourceTask {
         queue = new RecordQueue(
                 config.getLong(SourceConfig.QUEUE_BYTES),
                 Duration.ofMillis(config.getLong(SourceConfig.STALL_TIMEOUT)));
-        reader = new Reader(config, context.offsetStorageReader(), queue, pace);
+        reader = new PollLoop(config, context.offsetStorageReader(), queue, clock);
         reader.start();
     }
 
     @Override
     public List<SourceRecord> poll() throws InterruptedException {
-        return requireNonNull(queue).take(batchSize, pace.pollWait());
+        return requireNonNull(queue).take(batchSize, clock.pollWait());
     }
 
     @Override

@@ -2,13 +2,13 @@ package io.ctsync.cli.check;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ctsync.cli.Exit;
-import io.ctsync.cli.Failure;
-import io.ctsync.cli.Subcommand;
-import io.ctsync.cli.config.ConnectOptions;
-import io.ctsync.cli.config.ConnectorFile;
-import io.ctsync.cli.config.SinkOptions;
-import io.ctsync.cli.output.Text;
+import io.ctsync.cli.input.ConnectOptions;
+import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.SinkOptions;
+import io.ctsync.cli.input.Subcommand;
+import io.ctsync.cli.support.Exit;
+import io.ctsync.cli.support.Failure;
+import io.ctsync.cli.support.Text;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

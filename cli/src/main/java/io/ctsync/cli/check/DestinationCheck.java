@@ -1,19 +1,19 @@
 package io.ctsync.cli.check;
 
-import io.ctsync.cli.config.ConnectorFile;
 import io.ctsync.cli.db.DestinationDb;
 import io.ctsync.cli.db.Replicated;
+import io.ctsync.cli.input.ConnectorFile;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.SinkConfig;
-import io.ctsync.sink.SinkValidator;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
-import io.ctsync.sink.dialect.Guard;
-import io.ctsync.sink.procedure.ProcedureBinder;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.Preview;
+import io.ctsync.sink.inspect.SinkValidator;
+import io.ctsync.sink.inspect.TablePreview;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.schema.ProcedureBinder;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -32,8 +32,8 @@ final class DestinationCheck {
     private final SourceCheck.Result source;
     private final SinkConfig config;
     private final Grants grants;
-    private final Preview preview;
-    private final List<Guard> guards;
+    private final TablePreview preview;
+    private final List<DestinationConstraint> constraints;
     private final List<Finding> findings = new ArrayList<>();
     private final Set<String> schemasToCreateIn = new TreeSet<>();
     private final Set<TableName> written = new HashSet<>();
@@ -46,8 +46,8 @@ final class DestinationCheck {
         this.source = source;
         this.config = destination.config();
         this.grants = destination.dialect().grants();
-        this.preview = new Preview(destination.dialect(), config);
-        this.guards = destination.dialect().guards();
+        this.preview = new TablePreview(destination.dialect(), config);
+        this.constraints = destination.dialect().constraints();
     }
 
     static Side run(ConnectorFile file, SourceCheck.Result source) {
@@ -116,14 +116,14 @@ final class DestinationCheck {
                         schema, "The user " + grants.user() + " can't create tables in this schema.", fix));
             }
         }
-        guards.stream().filter(guard -> guard.touches(written)).forEach(this::checkConstraint);
+        constraints.stream().filter(constraint -> constraint.touches(written)).forEach(this::checkConstraint);
         return grants.tsqlDatabase()
                 .map(database -> Side.inTsql(database, findings))
                 .orElseGet(() -> Side.inPlainSql(findings));
     }
 
     private void checkTable(Replicated table) throws SQLException {
-        Preview.Outlook outlook;
+        TablePreview.Outlook outlook;
         try {
             if (new ProcedureBinder(destination.dialect(), config)
                     .bind(table.sent())
@@ -131,7 +131,7 @@ final class DestinationCheck {
                 return;
             }
             outlook = preview.evolved(table.sent(), table.stamp());
-            for (Preview.Leftover leftover : preview.leftovers(table.sent(), table.stamp(), table.withheld())) {
+            for (TablePreview.Leftover leftover : preview.leftovers(table.sent(), table.stamp(), table.withheld())) {
                 findings.add(Finding.problem(leftover.table(), leftover.message(), leftover.statements()));
             }
         } catch (ConnectException e) {
@@ -213,29 +213,31 @@ final class DestinationCheck {
                         && binding.columns().stream()
                                 .anyMatch(column -> column.target().identity()))
                 || (source.published()
-                        && guards.stream().anyMatch(guard -> guard.table().equals(binding.table())));
+                        && constraints.stream()
+                                .anyMatch(constraint -> constraint.table().equals(binding.table())));
     }
 
-    private void checkConstraint(Guard guard) {
+    private void checkConstraint(DestinationConstraint constraint) {
         String waysOut = " Either set topic.layout=publication on the source, or ";
-        if (guard.parent() != null && !(written.contains(guard.table()) && written.contains(guard.parent()))) {
+        if (constraint.parent() != null
+                && !(written.contains(constraint.table()) && written.contains(constraint.parent()))) {
             findings.add(Finding.warning(
-                    guard.table(),
-                    "The foreign key " + guard.name() + " to " + guard.parent()
+                    constraint.table(),
+                    "The foreign key " + constraint.name() + " to " + constraint.parent()
                             + " has one end that isn't replicated, so it may refuse a change.",
                     List.of()));
-        } else if (!source.published() && guard.parent() != null) {
+        } else if (!source.published() && constraint.parent() != null) {
             findings.add(Finding.problem(
-                    guard.table(),
-                    "The foreign key " + guard.name() + " leads to " + guard.parent()
+                    constraint.table(),
+                    "The foreign key " + constraint.name() + " leads to " + constraint.parent()
                             + ", and in the table layout a child can arrive before its parent." + waysOut
                             + "give up the key, as the script does.",
-                    List.of(guard.off() + ";")));
+                    List.of(constraint.off() + ";")));
         } else if (!source.published()) {
             findings.add(Finding.warning(
-                    guard.table(),
-                    "The unique index " + guard.name() + " will stop the sink if a value moves between rows." + waysOut
-                            + "drop it.",
+                    constraint.table(),
+                    "The unique index " + constraint.name() + " will stop the sink if a value moves between rows."
+                            + waysOut + "drop it.",
                     List.of()));
         }
     }

@@ -1,6 +1,6 @@
 package io.ctsync.cli.check;
 
-import io.ctsync.cli.output.Text;
+import io.ctsync.cli.support.Text;
 import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.common.config.Spelling;
 import java.util.Comparator;

@@ -3,16 +3,16 @@ package io.ctsync.cli.check;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.model.Widening;
 import io.ctsync.sink.dialect.Ddl;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.Preview;
-import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.sink.inspect.TablePreview;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.TargetColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Whether a table that exists at the destination can take every row of its source. */
-record ShapeCheck(Ddl ddl, Preview.Outlook outlook) {
+record ShapeCheck(Ddl ddl, TablePreview.Outlook outlook) {
     List<Finding> run(List<String> primaryKey) {
         Binding binding = outlook.binding();
         TableName table = binding.table();

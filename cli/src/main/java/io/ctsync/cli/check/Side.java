@@ -2,7 +2,7 @@ package io.ctsync.cli.check;
 
 import static java.util.stream.Collectors.joining;
 
-import io.ctsync.cli.sql.ScriptSql;
+import io.ctsync.cli.db.ScriptSql;
 import java.util.List;
 import java.util.stream.Stream;
 

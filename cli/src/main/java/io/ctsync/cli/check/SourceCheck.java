@@ -1,18 +1,18 @@
 package io.ctsync.cli.check;
 
-import io.ctsync.cli.Failure;
-import io.ctsync.cli.config.ConnectorFile;
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.db.Replicated;
+import io.ctsync.cli.db.ScriptSql;
 import io.ctsync.cli.db.SourceDb;
-import io.ctsync.cli.output.Text;
-import io.ctsync.cli.sql.ScriptSql;
+import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.support.Failure;
+import io.ctsync.cli.support.Text;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
-import io.ctsync.source.SourceConfig;
-import io.ctsync.source.SourceValidator;
 import io.ctsync.source.catalog.Database;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.inspect.SourceValidator;
 import io.ctsync.source.sql.FixSql;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,18 +1,18 @@
 package io.ctsync.cli.check;
 
 import io.ctsync.cli.db.Replicated;
+import io.ctsync.cli.db.ScriptSql;
 import io.ctsync.cli.db.SourceDb;
-import io.ctsync.cli.sql.ScriptSql;
-import io.ctsync.cli.sql.SourceSql;
+import io.ctsync.cli.db.SourceSql;
 import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.CatalogColumn;
-import io.ctsync.common.tsql.Tsql;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.select.Publications;
-import io.ctsync.source.select.Selection;
+import io.ctsync.source.config.Publications;
+import io.ctsync.source.config.Selection;
 import io.ctsync.source.sql.FixSql;
 import io.ctsync.source.sql.TableSql;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package io.ctsync.cli.connect;
 
-import io.ctsync.cli.Failure;
-import io.ctsync.cli.Pause;
-import io.ctsync.cli.output.Text;
+import io.ctsync.cli.support.Failure;
+import io.ctsync.cli.support.Pause;
+import io.ctsync.cli.support.Text;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;

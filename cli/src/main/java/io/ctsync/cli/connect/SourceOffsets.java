@@ -2,12 +2,12 @@ package io.ctsync.cli.connect;
 
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.catalog.Moment;
+import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.guard.GuardMemory;
-import io.ctsync.source.position.History;
+import io.ctsync.source.position.HistoryCheck;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
-import io.ctsync.source.position.Shape;
+import io.ctsync.source.position.SentDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public record SourceOffsets(String database, Map<Map<String, String>, Map<String
     }
 
     /** What was last sent of this very table, also if it waits for a new copy. */
-    public @Nullable Shape shape(CatalogTable table) {
+    public @Nullable SentDefinition shape(CatalogTable table) {
         Position position =
                 has(table.name()) ? PositionFormat.parse(of(table.name())).position() : null;
         return position != null && position.identity().objectId() == table.objectId() ? position.shape() : null;
@@ -52,11 +52,11 @@ public record SourceOffsets(String database, Map<Map<String, String>, Map<String
     }
 
     /** Why the source can't go on from the table's offset, if it can't. */
-    public Optional<String> gap(CatalogTable table, Moment now) {
+    public Optional<String> gap(CatalogTable table, DatabaseVersion now) {
         Long minValid = table.minValidVersion();
         return minValid == null
                 ? Optional.empty()
-                : position(table.name()).flatMap(known -> History.gap(known, table, minValid, now));
+                : position(table.name()).flatMap(known -> HistoryCheck.gap(known, table, minValid, now));
     }
 
     private Map<String, Object> of(TableName table) {

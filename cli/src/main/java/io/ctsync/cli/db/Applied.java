@@ -1,8 +1,8 @@
 package io.ctsync.cli.db;
 
-import io.ctsync.common.record.ControlRecord;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.sink.state.Progress;
+import io.ctsync.common.wire.ControlRecord;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.state.PartitionProgress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,23 +19,23 @@ public record Applied(Map<TopicPartition, Point> partitions, boolean atomic) {
     public record Point(long offset, long version) {}
 
     /** @param checkpoints the version of each publication, by its topic */
-    public record All(Map<TopicPartition, Progress> progress, Map<String, Long> checkpoints) {
+    public record All(Map<TopicPartition, PartitionProgress> progress, Map<String, Long> checkpoints) {
         public static final All NOTHING = new All(Map.of(), Map.of());
     }
 
     public static Applied of(Replicated table, All all) {
-        Map<TopicPartition, Progress> progress = all.progress();
+        Map<TopicPartition, PartitionProgress> progress = all.progress();
         Long checkpoint = all.checkpoints().get(table.sent().topic());
         String id = table.sent().origin().id();
         Map<TopicPartition, Point> checkpoints = new HashMap<>();
         Map<TopicPartition, Point> stamped = new HashMap<>();
         long generation = progress.values().stream()
                 .flatMap(partition -> Stream.ofNullable(partition.stamps().get(id)))
-                .mapToLong(Stamp::generation)
+                .mapToLong(RecordVersion::generation)
                 .max()
                 .orElse(0);
         progress.forEach((partition, state) -> {
-            Stamp stamp = state.stamps().get(id);
+            RecordVersion stamp = state.stamps().get(id);
             if (checkpoint != null && partition.topic().equals(table.sent().topic())) {
                 checkpoints.put(partition, new Point(state.nextOffset(), checkpoint));
             } else if (stamp != null

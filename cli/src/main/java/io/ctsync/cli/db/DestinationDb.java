@@ -1,19 +1,18 @@
 package io.ctsync.cli.db;
 
-import io.ctsync.cli.Failure;
-import io.ctsync.cli.config.ConnectorFile;
-import io.ctsync.cli.sql.DestinationSql;
+import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.support.Failure;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.schema.Preview;
+import io.ctsync.sink.inspect.TablePreview;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.OffsetStore;
-import io.ctsync.sink.state.Progress;
+import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.PublicationStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
@@ -68,10 +67,10 @@ public final class DestinationDb implements AutoCloseable {
     }
 
     /** The columns that keep values from before they were left out. */
-    public List<Preview.Leftover> leftovers(Replicated table) {
+    public List<TablePreview.Leftover> leftovers(Replicated table) {
         return config.procedureNames().upsertOf(table.name()).isPresent()
                 ? List.of()
-                : ask(() -> new Preview(dialect, config).leftovers(table.sent(), table.stamp(), table.withheld()));
+                : ask(() -> new TablePreview(dialect, config).leftovers(table.sent(), table.stamp(), table.withheld()));
     }
 
     /** The source tables of which a copy has begun here, and whose vanished rows aren't deleted yet. */
@@ -101,11 +100,11 @@ public final class DestinationDb implements AutoCloseable {
     }
 
     public Applied.All applied() {
-        Map<TopicPartition, Progress> progress = progress();
+        Map<TopicPartition, PartitionProgress> progress = progress();
         Map<String, Long> checkpoints = new HashMap<>();
         progress.forEach((partition, state) -> {
-            if (state.mark() != null) {
-                checkpoints.put(partition.topic(), state.standing().version());
+            if (state.sequenceNumber() != null) {
+                checkpoints.put(partition.topic(), state.appliedVersion().version());
             }
         });
         return new Applied.All(progress, checkpoints);
@@ -121,7 +120,7 @@ public final class DestinationDb implements AutoCloseable {
                                 .contains(target));
     }
 
-    private Map<TopicPartition, Progress> progress() {
+    private Map<TopicPartition, PartitionProgress> progress() {
         String sink = file.name();
         return !hasState()
                 ? Map.of()

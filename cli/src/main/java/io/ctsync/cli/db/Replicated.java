@@ -2,11 +2,11 @@ package io.ctsync.cli.db;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.common.tsql.CatalogColumn;
-import io.ctsync.sink.record.SourceTable;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.model.SourceTable;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.select.RowFilter;
+import io.ctsync.source.config.RowFilter;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public record Replicated(
         List<CatalogColumn> columns,
         SourceTable sent,
         @Nullable RowFilter filter,
-        Stamp stamp) {
+        RecordVersion stamp) {
     public TableName name() {
         return catalog.name();
     }

@@ -3,35 +3,34 @@ package io.ctsync.cli.db;
 import static java.util.stream.Collectors.joining;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
-import io.ctsync.cli.Failure;
-import io.ctsync.cli.config.ConnectorFile;
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.connect.SourceOffsets;
-import io.ctsync.cli.sql.SourceSql;
+import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.support.Failure;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.common.tsql.CatalogColumn;
-import io.ctsync.common.tsql.ColumnCatalog;
-import io.ctsync.common.tsql.DatabaseIdentity;
-import io.ctsync.common.tsql.Tsql;
-import io.ctsync.sink.record.SourceTable;
-import io.ctsync.source.SnapshotMode;
-import io.ctsync.source.SourceConfig;
-import io.ctsync.source.catalog.Access;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.sqlserver.ColumnCatalog;
+import io.ctsync.common.sqlserver.DatabaseIdentity;
+import io.ctsync.common.sqlserver.Tsql;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.model.SourceTable;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.catalog.Concealment;
 import io.ctsync.source.catalog.Database;
-import io.ctsync.source.catalog.Moment;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.catalog.HiddenDataCheck;
+import io.ctsync.source.catalog.PermissionCheck;
+import io.ctsync.source.config.Selection;
+import io.ctsync.source.config.SnapshotMode;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.TopicNames;
 import io.ctsync.source.guard.GuardWatch;
+import io.ctsync.source.position.DefinitionChange;
 import io.ctsync.source.position.Position;
-import io.ctsync.source.position.ShapeChange;
-import io.ctsync.source.record.TopicNames;
-import io.ctsync.source.select.Selection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -88,13 +87,13 @@ public final class SourceDb implements AutoCloseable {
 
     /** Why the login doesn't get the table's true values, if it doesn't. */
     public Optional<String> concealedColumns(Replicated table) {
-        return ask(() -> new Concealment(session, config)
+        return ask(() -> new HiddenDataCheck(session, config)
                 .ofColumns(table.name(), table.columns(), table.sent().columns()));
     }
 
     /** @param seen how many rows were just read */
     public Optional<String> concealedRows(Replicated table, long seen) {
-        return ask(() -> new Concealment(session, config).ofRows(table.name(), table.key(), seen));
+        return ask(() -> new HiddenDataCheck(session, config).ofRows(table.name(), table.key(), seen));
     }
 
     private GuardWatch guards() {
@@ -132,8 +131,8 @@ public final class SourceDb implements AutoCloseable {
                 SourceSql.ANNOUNCED_PROCEDURES, List.of(), row -> new TableName(row.getString(1), row.getString(2))));
     }
 
-    public Access access() {
-        return new Access(session, database, config.selection());
+    public PermissionCheck access() {
+        return new PermissionCheck(session, database, config.selection());
     }
 
     public SourceConfig config() {
@@ -152,7 +151,7 @@ public final class SourceDb implements AutoCloseable {
         return database;
     }
 
-    public Moment now() {
+    public DatabaseVersion now() {
         return ask(() -> catalog.now(catalog.recoveryFork()))
                 .orElseThrow(() -> Failure.noAnswer("Change Tracking is off for the database " + database.name()
                         + ". Run ctsync check for the fix."));
@@ -215,7 +214,7 @@ public final class SourceDb implements AutoCloseable {
                 .of(name)
                 .map(publication -> TopicNames.publication(config.topicPrefix(), publication))
                 .orElseGet(() -> topics.of(name));
-        List<Column> sent = ShapeChange.columnsToSend(
+        List<Column> sent = DefinitionChange.columnsToSend(
                 offsets == null ? null : offsets.shape(table),
                 name,
                 columns.stream().map(CatalogColumn::column).toList(),
@@ -229,7 +228,7 @@ public final class SourceDb implements AutoCloseable {
                 columns,
                 new SourceTable(origin, topic, sent, false),
                 selection.filter(name),
-                new Stamp(table.createdMs(), Long.MAX_VALUE, copies, 0, 0, 0, databaseId));
+                new RecordVersion(table.createdMs(), Long.MAX_VALUE, copies, 0, 0, 0, databaseId));
     }
 
     private static Replicated named(List<Replicated> tables, String name) {

@@ -1,6 +1,6 @@
 package io.ctsync.cli.db;
 
-import io.ctsync.cli.Failure;
+import io.ctsync.cli.support.Failure;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import java.sql.SQLException;

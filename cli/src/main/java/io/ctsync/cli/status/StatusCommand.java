@@ -1,18 +1,18 @@
 package io.ctsync.cli.status;
 
-import io.ctsync.cli.Exit;
-import io.ctsync.cli.Failure;
-import io.ctsync.cli.Pause;
-import io.ctsync.cli.Subcommand;
-import io.ctsync.cli.config.ConnectOptions;
-import io.ctsync.cli.config.ConnectorFile;
-import io.ctsync.cli.config.SinkOptions;
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.connect.SourceOffsets;
 import io.ctsync.cli.db.Applied;
 import io.ctsync.cli.db.DestinationDb;
 import io.ctsync.cli.db.SourceDb;
+import io.ctsync.cli.input.ConnectOptions;
+import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.SinkOptions;
+import io.ctsync.cli.input.Subcommand;
+import io.ctsync.cli.support.Exit;
+import io.ctsync.cli.support.Failure;
+import io.ctsync.cli.support.Pause;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -101,7 +101,7 @@ public final class StatusCommand extends Subcommand {
             SourceOffsets offsets = source.follow(api, sourceFile.name());
             return StatusReport.of(
                     connectors,
-                    new Survey(source, offsets, destination, progress).tables(),
+                    new TableStatusReader(source, offsets, destination, progress).tables(),
                     maxLag == null ? DEFAULT_MAX_LAG : maxLag);
         }
     }

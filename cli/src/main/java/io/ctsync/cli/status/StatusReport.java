@@ -1,9 +1,9 @@
 package io.ctsync.cli.status;
 
-import io.ctsync.cli.Exit;
 import io.ctsync.cli.connect.ConnectorState;
-import io.ctsync.cli.output.Report;
-import io.ctsync.cli.output.Text;
+import io.ctsync.cli.support.Exit;
+import io.ctsync.cli.support.Report;
+import io.ctsync.cli.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package io.ctsync.cli.status;
 
-import io.ctsync.cli.output.Text;
+import io.ctsync.cli.support.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;

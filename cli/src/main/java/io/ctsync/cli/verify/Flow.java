@@ -4,7 +4,7 @@ import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.connect.SourceOffsets;
 import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.db.SourceDb;
-import io.ctsync.source.SnapshotMode;
+import io.ctsync.source.config.SnapshotMode;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -2,8 +2,8 @@ package io.ctsync.cli.verify;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.ctsync.cli.db.Replicated;
-import io.ctsync.cli.output.Text;
-import io.ctsync.sink.schema.Preview;
+import io.ctsync.cli.support.Text;
+import io.ctsync.sink.inspect.TablePreview;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -61,7 +61,7 @@ record TableResult(
     }
 
     /** Values that the source no longer sends make a table differ, and no copy clears them. */
-    TableResult withLeftovers(List<Preview.Leftover> leftovers) {
+    TableResult withLeftovers(List<TablePreview.Leftover> leftovers) {
         return leftovers.isEmpty()
                 ? this
                 : new TableResult(
@@ -72,7 +72,7 @@ record TableResult(
                         missing,
                         extra,
                         differing,
-                        Stream.concat(notes.stream(), leftovers.stream().map(Preview.Leftover::message))
+                        Stream.concat(notes.stream(), leftovers.stream().map(TablePreview.Leftover::message))
                                 .toList(),
                         needsCopy);
     }

@@ -1,16 +1,16 @@
 package io.ctsync.cli.verify;
 
-import io.ctsync.cli.Pause;
 import io.ctsync.cli.db.Applied;
 import io.ctsync.cli.db.DestinationDb;
 import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.db.SourceDb;
-import io.ctsync.cli.output.ProgressBar;
+import io.ctsync.cli.support.Pause;
+import io.ctsync.cli.support.ProgressBar;
 import io.ctsync.common.model.Column;
-import io.ctsync.sink.publication.Verifier;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.Preview;
-import io.ctsync.sink.state.Links;
+import io.ctsync.sink.inspect.TablePreview;
+import io.ctsync.sink.layout.publication.Verifier;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.state.ColumnLineage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,8 +58,8 @@ final class TableVerifier {
         if (flow.copySent() && applied.version() == null && source.countRows(table) > 0) {
             return notBegun();
         }
-        Preview.Outlook outlook = destination.ask(
-                () -> new Preview(destination.dialect(), destination.config()).present(table.sent(), table.stamp()));
+        TablePreview.Outlook outlook = destination.ask(() ->
+                new TablePreview(destination.dialect(), destination.config()).present(table.sent(), table.stamp()));
         Binding binding = outlook.binding();
         if (!outlook.exists()) {
             return TableResult.withoutKeys(
@@ -166,13 +166,13 @@ final class TableVerifier {
     }
 
     /** Returns whether the destination has lost a column that the sink had been writing. */
-    private boolean noteColumns(Preview.Outlook outlook) {
+    private boolean noteColumns(TablePreview.Outlook outlook) {
         List<Binding.Bound> bound = outlook.binding().columns();
         Set<Integer> linked = outlook.feeds().stream()
                 .filter(links -> links.origin().equals(table.sent().origin())
                         && links.tableCreated() == table.stamp().tableCreated())
                 .flatMap(links -> links.links().stream())
-                .map(Links.Link::id)
+                .map(ColumnLineage.Link::id)
                 .collect(Collectors.toSet());
         boolean lost = false;
         for (Column column : table.sent().columns()) {

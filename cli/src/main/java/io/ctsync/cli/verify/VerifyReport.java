@@ -1,8 +1,8 @@
 package io.ctsync.cli.verify;
 
-import io.ctsync.cli.Exit;
-import io.ctsync.cli.output.Report;
-import io.ctsync.cli.output.Text;
+import io.ctsync.cli.support.Exit;
+import io.ctsync.cli.support.Report;
+import io.ctsync.cli.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 

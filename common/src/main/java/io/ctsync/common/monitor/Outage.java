@@ -17,7 +17,7 @@ public final class Outage {
 
     private final String activity;
     private final LongSupplier nanos;
-    private final Once causes;
+    private final LogThrottle causes;
     private final AtomicLong retries = new AtomicLong();
     private volatile long began;
     private volatile boolean lasts;
@@ -26,7 +26,7 @@ public final class Outage {
     public Outage(String activity, LongSupplier nanos) {
         this.activity = activity;
         this.nanos = nanos;
-        this.causes = new Once(REMINDER, nanos);
+        this.causes = new LogThrottle(REMINDER, nanos);
     }
 
     public void failed(String cause) {

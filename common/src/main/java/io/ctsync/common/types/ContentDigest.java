@@ -3,9 +3,9 @@ package io.ctsync.common.types;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.ctsync.common.LoneSurrogates;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Variant;
-import io.ctsync.common.record.Notice;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -56,12 +56,14 @@ public final class ContentDigest {
         rows++;
     }
 
-    public Notice.Content result() {
-        return new Notice.Content(
-                rows,
-                IntStream.range(0, exact.length)
-                        .mapToObj(i -> new Sums(exact[i], portable[i]))
-                        .toList());
+    public long rows() {
+        return rows;
+    }
+
+    public List<Sums> sums() {
+        return IntStream.range(0, exact.length)
+                .mapToObj(i -> new Sums(exact[i], portable[i]))
+                .toList();
     }
 
     public static @Nullable Object portable(@Nullable Object value) {

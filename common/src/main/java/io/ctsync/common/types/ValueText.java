@@ -3,6 +3,7 @@ package io.ctsync.common.types;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.Json;
+import io.ctsync.common.LoneSurrogates;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
 import java.math.BigDecimal;

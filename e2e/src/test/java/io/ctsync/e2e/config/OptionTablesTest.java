@@ -3,8 +3,8 @@ package io.ctsync.e2e.config;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.ctsync.sink.SinkConfig;
-import io.ctsync.source.SourceConfig;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.source.config.SourceConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -33,7 +33,7 @@ public final class Source implements AutoCloseable {
     private final List<SourceTask> tasks = new ArrayList<>();
     private final AtomicBoolean reconfigure = new AtomicBoolean();
     private final AtomicReference<Exception> raised = new AtomicReference<>();
-    private SteppedPace.Group paces;
+    private SteppedClock.Group clocks;
     private SourceConnector connector;
     private int largestPoll;
 
@@ -72,8 +72,8 @@ public final class Source implements AutoCloseable {
     }
 
     /** The tasks then run a cycle only when they are told to. */
-    public Source pacedBy(SteppedPace.Group group) {
-        paces = group;
+    public Source clockedBy(SteppedClock.Group group) {
+        clocks = group;
         return this;
     }
 
@@ -244,7 +244,7 @@ public final class Source implements AutoCloseable {
         for (Map<String, String> taskConfig :
                 connector.taskConfigs(Integer.parseInt(config.getOrDefault("tasks.max", "1")))) {
             SourceTask task =
-                    paces == null ? new ChangeTrackingSourceTask() : new ChangeTrackingSourceTask(paces.add());
+                    clocks == null ? new ChangeTrackingSourceTask() : new ChangeTrackingSourceTask(clocks.add());
             task.initialize(
                     Contexts.of(SourceTaskContext.class, Map.of("offsetStorageReader", none -> offsetReader())));
             task.start(taskConfig);
@@ -255,8 +255,8 @@ public final class Source implements AutoCloseable {
     private void stopTasks() {
         tasks.forEach(SourceTask::stop);
         tasks.clear();
-        if (paces != null) {
-            paces.clear();
+        if (clocks != null) {
+            clocks.clear();
         }
     }
 

@@ -11,7 +11,7 @@ import io.ctsync.e2e.harness.Jmx;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Source;
-import io.ctsync.e2e.harness.SteppedPace;
+import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.e2e.harness.Topics;
 import io.ctsync.sink.ChangeTrackingSinkConnector;
 import io.ctsync.sink.ChangeTrackingSinkTask;
@@ -34,7 +34,7 @@ class MetricsTest {
 
     private final Jmx source = new Jmx("the \"source\", *=?");
     private final Jmx sink = new Jmx("measured");
-    private final SteppedPace.Group paces = new SteppedPace.Group();
+    private final SteppedClock.Group clocks = new SteppedClock.Group();
     private Pipeline p;
 
     private void oneTable(Layout layout, int rows) {
@@ -119,14 +119,14 @@ class MetricsTest {
     @Test
     void headroomShrinksUntilConnectHasTakenTheChanges() {
         oneTable(Layout.TABLE, 1);
-        p.source.pacedBy(paces).start();
+        p.source.clockedBy(clocks).start();
         cycles(4);
         assertThat(source.number("streaming", HEADROOM))
                 .isBetween(Duration.ofHours(47).toMillis(), Duration.ofDays(2).toMillis());
 
         p.from.execute("UPDATE t SET v = 'w'");
-        paces.live().get(0).advance(Duration.ofHours(12));
-        paces.stepAll();
+        clocks.live().get(0).advance(Duration.ofHours(12));
+        clocks.stepAll();
         assertThat(source.number("streaming", HEADROOM))
                 .isEqualTo(Duration.ofHours(36).toMillis());
         assertThat(source.number("streaming", "CurrentQueueSizeInBytes")).isPositive();
@@ -143,7 +143,7 @@ class MetricsTest {
                         -1L)
                 .forEach((setting, headroom) -> {
                     p.from.execute("ALTER DATABASE " + p.from.name() + " SET CHANGE_TRACKING (" + setting + ")");
-                    paces.live().get(0).advance(Duration.ofMinutes(1));
+                    clocks.live().get(0).advance(Duration.ofMinutes(1));
                     cycles(1);
                     assertThat(source.number("streaming", HEADROOM)).isEqualTo(headroom);
                 });
@@ -153,9 +153,12 @@ class MetricsTest {
     void aCopyReportsItsProgressEveryHalfMinute() {
         oneTable(Layout.TABLE, 100);
         try (CapturedLog log = new CapturedLog()) {
-            p.source.with("incremental.snapshot.chunk.size", 10).pacedBy(paces).start();
+            p.source
+                    .with("incremental.snapshot.chunk.size", 10)
+                    .clockedBy(clocks)
+                    .start();
             for (int i = 0; i < 8; i++) {
-                paces.live().get(0).advance(Duration.ofSeconds(10));
+                clocks.live().get(0).advance(Duration.ofSeconds(10));
                 cycles(1);
             }
             assertThat(log.linesWith("Still copying 1 of 1 tables"))
@@ -242,7 +245,7 @@ class MetricsTest {
 
     private void cycles(int count) {
         for (int i = 0; i < count; i++) {
-            paces.stepAll();
+            clocks.stepAll();
             p.source.poll();
         }
     }

@@ -4,7 +4,7 @@ import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Jmx;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Reprice;
-import io.ctsync.e2e.harness.SteppedPace;
+import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.e2e.harness.Tables;
 import io.ctsync.e2e.harness.Topics;
 import java.time.Duration;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 abstract class CallFixture {
     static final String CALL = "EXEC dbo.reprice 10";
 
-    final SteppedPace.Group paces = new SteppedPace.Group();
+    final SteppedClock.Group clocks = new SteppedClock.Group();
     Pipeline p;
 
     void open(Destination destination, int rows) {
@@ -31,7 +31,7 @@ abstract class CallFixture {
                 .with("verification.interval.ms", 3_600_000)
                 .with("table.poll.interval.ms", 3_600_000)
                 .with("max.queue.size.in.bytes", 64 << 20)
-                .pacedBy(paces);
+                .clockedBy(clocks);
         p.sink.with("procedure.allow.list", "dbo.reprice");
     }
 
@@ -43,7 +43,7 @@ abstract class CallFixture {
     /** Runs the statements, and then one cycle, whose records reach the topic. */
     void send(String... first) {
         p.from.execute(first);
-        paces.stepAll();
+        clocks.stepAll();
         for (int sent = -1; sent < p.topics.all().size(); p.source.poll()) {
             sent = p.topics.all().size();
         }
@@ -71,7 +71,7 @@ abstract class CallFixture {
     /** The results of a verification that is due now. */
     List<String> verify() {
         p.to.execute("DELETE FROM ctsync.ctsync_log WHERE status IN ('OK', 'MISMATCH')");
-        paces.live().forEach(pace -> pace.advance(Duration.ofHours(2)));
+        clocks.live().forEach(clock -> clock.advance(Duration.ofHours(2)));
         replicate();
         return p.rows("SELECT table_name, status FROM ctsync.ctsync_log WHERE status IN ('OK', 'MISMATCH')");
     }

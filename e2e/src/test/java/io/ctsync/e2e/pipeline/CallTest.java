@@ -9,7 +9,7 @@ import io.ctsync.e2e.harness.Jmx;
 import io.ctsync.e2e.harness.Reprice;
 import io.ctsync.e2e.harness.Sink;
 import io.ctsync.e2e.harness.Source;
-import io.ctsync.e2e.harness.SteppedPace;
+import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.e2e.harness.Tables;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +100,7 @@ class CallTest extends CallFixture {
         assertEqual();
 
         p.from.execute(CALL);
-        paces.stepAll();
+        clocks.stepAll();
         p.source.close();
         start();
         assertEqual();
@@ -162,16 +162,16 @@ class CallTest extends CallFixture {
         start();
         p.source.with("calls.enabled", false).with("max.batch.size", 1).stop();
         start();
-        SteppedPace.Group successors = new SteppedPace.Group();
+        SteppedClock.Group successors = new SteppedClock.Group();
         try (Source successor = p.source
                 .twin()
                 .with("calls.enabled", true)
                 .with("max.batch.size", 100)
-                .pacedBy(successors)
+                .clockedBy(successors)
                 .start()) {
             successors.stepAll();
             p.from.execute(CALL);
-            paces.stepAll();
+            clocks.stepAll();
             p.source.poll();
             assertThat(p.topics.changes("products")).hasSize(5);
             successors.stepAll();

@@ -11,7 +11,7 @@ import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Sink;
 import io.ctsync.e2e.harness.Tables;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.testkit.TcpProxy;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
-import io.ctsync.e2e.harness.SteppedPace;
+import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.testkit.SqlServer;
 import java.util.HashMap;
 import java.util.Map;
@@ -76,19 +76,19 @@ class ModesTest {
     @EnumSource
     void initialOnlySendsNothingAfterTheCopy(Layout layout) {
         p = layout.pipeline(Destination.POSTGRES).track("t", T, "INSERT t VALUES (1, 'a')");
-        SteppedPace.Group paces = new SteppedPace.Group();
-        p.source.with("snapshot.mode", "initial_only").pacedBy(paces).start();
-        cycles(paces);
+        SteppedClock.Group clocks = new SteppedClock.Group();
+        p.source.with("snapshot.mode", "initial_only").clockedBy(clocks).start();
+        cycles(clocks);
         p.mirror();
         p.from.execute("INSERT t VALUES (2, 'b')");
-        cycles(paces);
+        cycles(clocks);
         p.source.restart();
         p.from.execute("TRUNCATE TABLE t", "INSERT t VALUES (3, 'c')");
-        cycles(paces);
+        cycles(clocks);
         assertThat(p.topics.transcript("t")).containsExactly("r id=1 v=a");
 
         p.source.markForCopy("t").start();
-        cycles(paces);
+        cycles(clocks);
         p.mirror();
     }
 
@@ -110,16 +110,16 @@ class ModesTest {
     @Timeout(value = 90, unit = TimeUnit.MINUTES)
     void readCommittedNoticesACleanupThatCouldHaveRunDuringItsRead() {
         p = new Pipeline(Destination.SQLSERVER).track("t", T);
-        SteppedPace.Group paces = new SteppedPace.Group();
+        SteppedClock.Group clocks = new SteppedClock.Group();
         p.source
                 .with("snapshot.isolation.mode", "read_committed")
-                .pacedBy(paces)
+                .clockedBy(clocks)
                 .start();
-        cycles(paces);
+        cycles(clocks);
         p.from.execute("INSERT t VALUES (1, 'a')");
-        paces.stepAll();
+        clocks.stepAll();
         SqlServer.shared().expireHistory(p.from);
-        paces.stepAll();
+        clocks.stepAll();
         assertThat(p.source.awaitFailure()).hasMessageContaining("cleanup");
     }
 
@@ -144,9 +144,9 @@ class ModesTest {
         assertThat(p.topics.transcript("t")).containsExactly("c id=1 v=a", "c id=1 v=a");
     }
 
-    private void cycles(SteppedPace.Group paces) {
+    private void cycles(SteppedClock.Group clocks) {
         for (int i = 0; i < 3; i++) {
-            paces.stepAll();
+            clocks.stepAll();
             p.source.poll();
         }
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
-import io.ctsync.e2e.harness.SteppedPace;
+import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.e2e.harness.Tables;
 import io.ctsync.testkit.TcpProxy;
 import java.util.List;
@@ -31,21 +31,21 @@ class ScaleTest {
                         "CREATE TABLE %1$s (%2$s); ALTER TABLE %1$s ENABLE CHANGE_TRACKING; INSERT %1$s VALUES (1, 'a')"
                                 .formatted(table, T))
                 .toArray(String[]::new));
-        SteppedPace.Group paces = new SteppedPace.Group();
+        SteppedClock.Group clocks = new SteppedClock.Group();
         try (TcpProxy requests = new TcpProxy(p.from.url())) {
             p.source
                     .with("connection.url", requests.url())
                     .with("tasks.max", 2)
                     .with("table.poll.interval.ms", 3_600_000)
                     .with("max.batch.size", 10_000)
-                    .pacedBy(paces)
+                    .clockedBy(clocks)
                     .start();
             for (int cycle = 0; cycle < 3; cycle++) {
-                paces.stepAll();
+                clocks.stepAll();
                 p.source.poll();
             }
             long before = requests.roundTrips();
-            paces.stepAll();
+            clocks.stepAll();
             assertThat(requests.roundTrips() - before).isEqualTo(2);
         }
         p.sink.drain();
@@ -58,12 +58,12 @@ class ScaleTest {
     void aLongCopyStarvesNeitherChangesNorOtherCopies() {
         p.track("big", T, "INSERT big SELECT n, 'v' FROM " + numbers(1000))
                 .track("small", T, "INSERT small VALUES (1, 'a')");
-        SteppedPace.Group paces = new SteppedPace.Group();
-        p.source.with("incremental.snapshot.chunk.size", 100).pacedBy(paces).start();
-        paces.stepAll();
-        paces.stepAll();
+        SteppedClock.Group clocks = new SteppedClock.Group();
+        p.source.with("incremental.snapshot.chunk.size", 100).clockedBy(clocks).start();
+        clocks.stepAll();
+        clocks.stepAll();
         p.from.execute("UPDATE small SET v = 'b'");
-        paces.stepAll();
+        clocks.stepAll();
         p.source.poll();
         assertThat(p.topics.transcript("small")).containsExactly("r id=1 v=a", "u id=1 v=b");
         assertThat(p.topics.changes("big")).hasSize(299);
@@ -72,18 +72,18 @@ class ScaleTest {
     @Test
     void aBacklogMakesWayForOtherTablesAndRepeatsNothing() {
         p.track("big", T).track("small", T);
-        SteppedPace.Group paces = new SteppedPace.Group();
-        p.source.with("incremental.snapshot.chunk.size", 100).pacedBy(paces).start();
-        paces.stepAll();
+        SteppedClock.Group clocks = new SteppedClock.Group();
+        p.source.with("incremental.snapshot.chunk.size", 100).clockedBy(clocks).start();
+        clocks.stepAll();
         p.from.execute("INSERT big SELECT n, 'v' FROM " + numbers(450), "INSERT small VALUES (1, 'a')");
-        paces.stepAll();
+        clocks.stepAll();
         p.source.poll();
         assertThat(p.topics.changes("big")).hasSize(100);
         assertThat(p.topics.changes("small")).hasSize(1);
 
         p.from.execute("UPDATE big SET v = 'w' WHERE id IN (1, 450)");
         for (int cycle = 0; cycle < 5; cycle++) {
-            paces.stepAll();
+            clocks.stepAll();
             p.source.poll();
         }
         p.sink.drain();

@@ -6,7 +6,7 @@ import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Sink;
-import io.ctsync.e2e.harness.SteppedPace;
+import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.e2e.harness.Tables;
 import io.ctsync.e2e.harness.Topics;
 import io.ctsync.testkit.SqlServer;
@@ -62,7 +62,7 @@ final class Simulation implements AutoCloseable {
     private final Pipeline p;
     private final Shop shop;
     private final Guarantees guarantees;
-    private final SteppedPace.Group paces = new SteppedPace.Group();
+    private final SteppedClock.Group clocks = new SteppedClock.Group();
     private final List<Sink> sinks = new ArrayList<>();
     private final List<Zombie> zombies = new ArrayList<>();
     private final List<String> trace = new ArrayList<>();
@@ -82,7 +82,7 @@ final class Simulation implements AutoCloseable {
                 .with("verification.interval.ms", 300)
                 .with("incremental.snapshot.chunk.size", random.nextInt(2, 9))
                 .with("max.batch.size", random.nextInt(2, 6))
-                .pacedBy(paces)
+                .clockedBy(clocks)
                 .start();
         sinks.addAll(List.of(newSink(), newSink()));
     }
@@ -122,17 +122,17 @@ final class Simulation implements AutoCloseable {
         switch (step) {
             case WRITE -> shop.write();
             case CALL -> call();
-            case CYCLE -> pick(paces.live()).step();
+            case CYCLE -> pick(clocks.live()).step();
             case POLL -> p.source.poll();
             case COMMIT_OFFSETS -> p.source.commit();
-            case HEARTBEAT -> paces.live().forEach(pace -> pace.advance(Duration.ofMillis(100)));
+            case HEARTBEAT -> clocks.live().forEach(clock -> clock.advance(Duration.ofMillis(100)));
             case CRASH_SOURCE -> {
                 p.source.close();
                 p.source.start();
             }
             case RESCALE_SOURCE ->
                 p.source.with("tasks.max", random.nextInt(1, 4)).restart();
-            case LOSE_HISTORY -> shop.loseHistory(paces::stepAll);
+            case LOSE_HISTORY -> shop.loseHistory(clocks::stepAll);
             case EXPIRE_HISTORY -> {
                 // A real server's cleanup can't be hurried.
                 if (SqlServer.shared().emulated()) {
@@ -160,11 +160,11 @@ final class Simulation implements AutoCloseable {
     private void call() throws SQLException {
         if (hasCalls) {
             for (int cycles = random.nextInt(6); cycles > 0; cycles--) {
-                paces.stepAll();
+                clocks.stepAll();
             }
             shop.call();
             if (random.nextBoolean()) {
-                paces.stepAll();
+                clocks.stepAll();
             }
         }
     }
@@ -193,7 +193,7 @@ final class Simulation implements AutoCloseable {
         int quietCycles = 0;
         while (quietCycles < 3) {
             int before = p.topics.all().size();
-            paces.stepAll();
+            clocks.stepAll();
             for (int sent = -1; sent < p.topics.all().size(); p.source.poll()) {
                 sent = p.topics.all().size();
             }

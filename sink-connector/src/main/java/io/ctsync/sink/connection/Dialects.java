@@ -1,7 +1,7 @@
 package io.ctsync.sink.connection;
 
 import io.ctsync.common.jdbc.Endpoint;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.postgres.PostgresConnections;
 import io.ctsync.sink.dialect.postgres.PostgresDialect;

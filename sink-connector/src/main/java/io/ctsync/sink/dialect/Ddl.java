@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.TargetColumn;
 import java.util.List;
 import java.util.Optional;
 

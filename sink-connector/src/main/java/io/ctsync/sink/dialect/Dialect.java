@@ -4,11 +4,11 @@ import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.sink.apply.Batch;
-import io.ctsync.sink.procedure.Procedures;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.model.TargetColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -69,7 +69,7 @@ public interface Dialect extends AutoCloseable {
     boolean append(Batch batch) throws SQLException;
 
     /** Those of the whole database. */
-    List<Guard> guards() throws SQLException;
+    List<DestinationConstraint> constraints() throws SQLException;
 
     /** Whether the table has a constraint of this name that isn't in force. */
     boolean hasDisabled(TableName table, String constraint) throws SQLException;
@@ -94,7 +94,7 @@ public interface Dialect extends AutoCloseable {
      *
      * @param stamp null for records that have none
      */
-    SourceMatch matchWithSource(Origin origin, @Nullable Stamp stamp) throws SQLException;
+    SourceMatch matchWithSource(Origin origin, @Nullable RecordVersion stamp) throws SQLException;
 
     /** The foreign keys in force through which deleting a row of this table would change other rows. */
     List<Cascade> cascadesFrom(TableName table) throws SQLException;

@@ -1,6 +1,7 @@
 package io.ctsync.sink.dialect;
 
-import io.ctsync.sink.apply.Batch;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 
 /** A temporary table of rows on their way to one destination table. What is loaded and committed outlasts a rollback. */
@@ -17,23 +18,6 @@ public interface StagedTable {
         DROP
     }
 
-    record Counts(long replaced, long deleted, long updated, long inserted) {
-        public static final Counts NONE = new Counts(0, 0, 0, 0);
-
-        /** Such a row counts as updated. */
-        public long reinserted() {
-            return Math.min(replaced, inserted);
-        }
-
-        public Counts plus(Counts other) {
-            return new Counts(
-                    replaced + other.replaced,
-                    deleted + other.deleted,
-                    updated + other.updated,
-                    inserted + other.inserted);
-        }
-    }
-
     /** @param firstSequence numbers the rows, of which the highest is the newest */
     void load(Batch batch, long firstSequence) throws SQLException;
 
@@ -46,5 +30,5 @@ public interface StagedTable {
     /** A query for each row's key, and then 1 if a copy delivered it. */
     String selectKeys();
 
-    Counts run(Step... steps) throws SQLException;
+    RowCounts run(Step... steps) throws SQLException;
 }

@@ -4,6 +4,7 @@ import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.model.TargetColumn;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 

@@ -3,15 +3,15 @@ package io.ctsync.sink.schema;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.SourceMatch;
+import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.state.LinkStore;
-import io.ctsync.sink.state.Links;
+import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,7 +20,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a source table may write to a destination table, without harm to rows that aren't its own. It only reads. */
-final class TableClaims {
+public final class TableClaims {
     private final Dialect dialect;
     private final SinkConfig config;
     private final StateTables state;
@@ -34,7 +34,7 @@ final class TableClaims {
     }
 
     /** For a table that has its source's name. Refuses it if it is the very one that the records were read from. */
-    void requireNotSource(Origin origin, @Nullable Stamp stamp, TableName table, LinkStore.Feeds feeds)
+    void requireNotSource(Origin origin, @Nullable RecordVersion stamp, TableName table, LineageStore.Feeds feeds)
             throws SQLException {
         SourceMatch match = dialect.matchWithSource(origin, stamp);
         if (match == SourceMatch.CERTAIN
@@ -51,7 +51,7 @@ final class TableClaims {
     }
 
     /** The links with which a source table starts on a table that exists. Refuses one that another source table feeds. */
-    Links claim(Origin origin, TableName table, LinkStore.Feeds feeds) throws SQLException {
+    ColumnLineage claim(Origin origin, TableName table, LineageStore.Feeds feeds) throws SQLException {
         List<Origin> sources = sourcesOf(table, feeds);
         if (!sources.isEmpty()
                 && sources.stream().noneMatch(other -> isSame(other, origin))
@@ -61,7 +61,7 @@ final class TableClaims {
         boolean foreignRows = sources.isEmpty()
                 ? hasRows(table)
                 : feeds.sources().stream().anyMatch(other -> other.foreignRowsSince() != null);
-        return Links.claim(origin, false, foreignRows);
+        return ColumnLineage.claim(origin, false, foreignRows);
     }
 
     /**
@@ -69,7 +69,7 @@ final class TableClaims {
      *
      * @return the links to go on with
      */
-    Links admitCopy(Links links, TableName table) throws SQLException {
+    ColumnLineage admitCopy(ColumnLineage links, TableName table) throws SQLException {
         Long since = links.foreignRowsSince();
         if (since == null) {
             return links;
@@ -92,7 +92,7 @@ final class TableClaims {
     }
 
     /** Another table may have taken the name since the sink last looked, and its rows are then not the sink's. */
-    Links forTableAsItIs(Links links, TableName table) throws SQLException {
+    ColumnLineage forTableAsItIs(ColumnLineage links, TableName table) throws SQLException {
         long tableId = dialect.idOf(table);
         if (links.tableId() == 0 || links.tableId() == tableId) {
             return links.inTable(tableId, links.foreignRowsSince());
@@ -104,7 +104,7 @@ final class TableClaims {
         return dialect.session().exists(dialect.ddl().anyRow(table, "1 = 1"), List.of());
     }
 
-    static String collision(String one, String other, TableName table) {
+    public static String collision(String one, String other, TableName table) {
         return "Both " + one + " and " + other + " would be written to " + table
                 + ", where rows with the same key would overwrite each other. Give each its own table with "
                 + SinkConfig.TABLE_MAPPING + " or " + SinkConfig.TABLE_FORMAT
@@ -112,10 +112,10 @@ final class TableClaims {
     }
 
     /** The source tables that have written to it. Records without a version have only ever been noted with the copies. */
-    List<Origin> sourcesOf(TableName table, LinkStore.Feeds feeds) throws SQLException {
+    public List<Origin> sourcesOf(TableName table, LineageStore.Feeds feeds) throws SQLException {
         List<Feed> noted = state.exist() ? copies.share(List.of(table)).feeds(table) : List.of();
         return Stream.concat(
-                        feeds.sources().stream().map(Links::origin),
+                        feeds.sources().stream().map(ColumnLineage::origin),
                         noted.stream().flatMap(feed -> feed.sourceTable().stream()))
                 .distinct()
                 .toList();

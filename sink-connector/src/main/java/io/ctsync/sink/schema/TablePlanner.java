@@ -5,13 +5,16 @@ import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.Naming;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.naming.Naming;
-import io.ctsync.sink.record.SourceTable;
-import io.ctsync.sink.state.LinkStore;
-import io.ctsync.sink.state.Links;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
@@ -26,17 +29,17 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Works out which destination table a source table goes to, and what must change there first. It only reads. */
-final class TablePlanner {
+public final class TablePlanner {
     /**
      * The table as it is, and what would have to change.
      *
      * @param newLinks null if the stored ones still hold
      */
-    record Plan(
+    public record Plan(
             TableName table,
-            LinkStore.Feeds feeds,
-            Evolution evolution,
-            @Nullable Links newLinks) {
+            LineageStore.Feeds feeds,
+            SchemaEvolution evolution,
+            @Nullable ColumnLineage newLinks) {
         boolean isSettled() {
             return evolution.statements().isEmpty()
                     && newLinks == null
@@ -49,10 +52,10 @@ final class TablePlanner {
     private final SinkConfig config;
     private final Naming naming;
     private final StateTables state;
-    private final LinkStore store;
+    private final LineageStore store;
     private final TableClaims claims;
 
-    TablePlanner(Dialect dialect, SinkConfig config, StateTables state, LinkStore store) {
+    public TablePlanner(Dialect dialect, SinkConfig config, StateTables state, LineageStore store) {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
@@ -62,22 +65,22 @@ final class TablePlanner {
         this.claims = new TableClaims(dialect, config, state);
     }
 
-    TableClaims claims() {
+    public TableClaims claims() {
         return claims;
     }
 
     /** Null if the table doesn't exist. Where the sink must not write to it, this throws why. */
     @Nullable
-    Plan plan(TableKeeper.Shape shape) throws SQLException {
+    public Plan plan(RecordShape shape) throws SQLException {
         SourceTable source = shape.table();
         TableName table = findOtherThanSource(shape);
         if (table == null) {
             return null;
         }
-        LinkStore.Feeds feeds = feeds(table);
-        Links stored = feeds.from(source.origin()).orElse(null);
+        LineageStore.Feeds feeds = feeds(table);
+        ColumnLineage stored = feeds.from(source.origin()).orElse(null);
         // Another connector's tombstone has only its topic to go by, which is too little to claim a table with.
-        Links known = stored != null
+        ColumnLineage known = stored != null
                         || (source.keyOnly() && source.origin().database().isEmpty())
                 ? stored
                 : claims.claim(source.origin(), table, feeds);
@@ -85,11 +88,11 @@ final class TablePlanner {
         if (known != null && shape.fullCopy() && (!shape.stamped() || shape.generation() > known.generation())) {
             known = claims.admitCopy(known, table);
         }
-        Evolution.Age age = age(shape, known);
-        Evolution evolution = follow(shape, table, feeds, age);
-        Links links = known == null || age != Evolution.Age.CURRENT
+        SchemaEvolution.Age age = age(shape, known);
+        SchemaEvolution evolution = follow(shape, table, feeds, age);
+        ColumnLineage links = known == null || age != SchemaEvolution.Age.CURRENT
                 ? known
-                : new Links(
+                : new ColumnLineage(
                         source.origin(),
                         known.createdBySink(),
                         shape.tableCreated(),
@@ -102,30 +105,30 @@ final class TablePlanner {
         return new Plan(table, feeds, evolution, Objects.equals(links, stored) ? null : links);
     }
 
-    Evolution follow(TableKeeper.Shape shape, TableName table, LinkStore.Feeds feeds, Evolution.Age age)
+    public SchemaEvolution follow(RecordShape shape, TableName table, LineageStore.Feeds feeds, SchemaEvolution.Age age)
             throws SQLException {
         SourceTable source = shape.table();
         Function<Column, String> wantedName = column -> wantedName(source, column);
-        List<Links.Link> links = feeds.from(source.origin())
+        List<ColumnLineage.Link> links = feeds.from(source.origin())
                 .map(known -> !shape.stamped() || known.tableCreated() == shape.tableCreated()
                         ? known.links()
-                        : age == Evolution.Age.CURRENT
+                        : age == SchemaEvolution.Age.CURRENT
                                 ? known.matchedByName(source.columns(), wantedName)
-                                : List.<Links.Link>of())
+                                : List.<ColumnLineage.Link>of())
                 .orElse(List.of());
-        Evolution evolution =
-                new Evolution(table, dialect.columns(table), links, feeds.exactColumns(), ddl, wantedName);
+        SchemaEvolution evolution =
+                new SchemaEvolution(table, dialect.columns(table), links, feeds.exactColumns(), ddl, wantedName);
         evolution.follow(source, age);
         return evolution;
     }
 
-    LinkStore.Feeds feeds(TableName table) throws SQLException {
-        return state.exist() ? store.read(table) : LinkStore.Feeds.NONE;
+    public LineageStore.Feeds feeds(TableName table) throws SQLException {
+        return state.exist() ? store.read(table) : LineageStore.Feeds.NONE;
     }
 
     /** Null if the table doesn't exist. It refuses the table that the records came from, also one that is gone by now. */
     @Nullable
-    TableName findOtherThanSource(TableKeeper.Shape shape) throws SQLException {
+    public TableName findOtherThanSource(RecordShape shape) throws SQLException {
         TableName found = find(shape.table());
         TableName table = found == null ? wantedName(shape.table()) : found;
         if (table.equals(shape.table().origin().name())) {
@@ -143,7 +146,7 @@ final class TablePlanner {
         }
         for (TableName candidate : candidates) {
             if (feeds(candidate).sources().stream()
-                    .map(Links::origin)
+                    .map(ColumnLineage::origin)
                     .noneMatch(other -> isTwin(other, source.origin()))) {
                 return candidate;
             }
@@ -152,13 +155,13 @@ final class TablePlanner {
     }
 
     /** For a table that exists. A column that has no counterpart in it is left out. */
-    Binding bind(SourceTable source, Plan plan) {
-        List<Links> sources = plan.feeds().sources();
+    public Binding bind(SourceTable source, Plan plan) {
+        List<ColumnLineage> sources = plan.feeds().sources();
         // A record from before the source gave its column a zone: SQL Server's ALTER took those times as UTC.
         Set<String> zonedSince = plan.feeds().from(source.origin()).stream()
                 .flatMap(links -> links.links().stream())
                 .filter(link -> SqlType.parse(link.type(), null).kind() == Kind.DATETIMEOFFSET && !link.dropped())
-                .map(Links.Link::column)
+                .map(ColumnLineage.Link::column)
                 .collect(Collectors.toSet());
         List<Binding.Bound> bound = new ArrayList<>();
         for (Column column : keyFirst(source)) {
@@ -184,7 +187,7 @@ final class TablePlanner {
     }
 
     /** For the table that {@link #createStatement} would make. */
-    Binding bindNew(SourceTable source) {
+    public Binding bindNew(SourceTable source) {
         List<Binding.Bound> bound = keyFirst(source).stream()
                 .map(column -> new Binding.Bound(
                         source.columns().indexOf(column), column, newColumn(source, column), null, null))
@@ -199,7 +202,7 @@ final class TablePlanner {
                 null);
     }
 
-    String createStatement(SourceTable source) {
+    public String createStatement(SourceTable source) {
         Function<Column, TargetColumn> target = column -> newColumn(source, column);
         return ddl.createTable(
                 wantedName(source),
@@ -216,7 +219,7 @@ final class TablePlanner {
         return new TableName(ddl.legalName(named.schema()), ddl.legalName(named.table()));
     }
 
-    String wantedName(SourceTable source, Column column) {
+    public String wantedName(SourceTable source, Column column) {
         return ddl.legalColumnName(naming.column(source.origin(), column.name()));
     }
 
@@ -231,17 +234,17 @@ final class TablePlanner {
                 .toList();
     }
 
-    private static Evolution.Age age(TableKeeper.Shape shape, @Nullable Links known) {
+    private static SchemaEvolution.Age age(RecordShape shape, @Nullable ColumnLineage known) {
         if (shape.table().keyOnly()) {
-            return Evolution.Age.OUTDATED;
+            return SchemaEvolution.Age.OUTDATED;
         } else if (!shape.stamped()) {
-            return Evolution.Age.UNKNOWN;
+            return SchemaEvolution.Age.UNKNOWN;
         }
         boolean outdated = known != null
                 && (shape.generation() == known.generation()
                         ? shape.definition() < known.definition()
                         : shape.generation() < known.generation());
-        return outdated ? Evolution.Age.OUTDATED : Evolution.Age.CURRENT;
+        return outdated ? SchemaEvolution.Age.OUTDATED : SchemaEvolution.Age.CURRENT;
     }
 
     private static boolean isTwin(Origin one, Origin other) {

@@ -2,8 +2,8 @@ package io.ctsync.sink.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.ctsync.common.record.Notice;
-import io.ctsync.common.record.Stamp;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.RecordVersion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +28,9 @@ public record CopyState(
         boolean swept) {
     /** @param key the table's key columns, as {@link DeleteHeaders} writes them */
     public record Finish(
-            @JsonProperty("notice") Notice.CopyFinished notice,
+            @JsonProperty("notice") ControlMessage.CopyFinished notice,
             @JsonProperty("key") String key,
-            @JsonProperty("stamp") Stamp stamp) {}
+            @JsonProperty("stamp") RecordVersion stamp) {}
 
     public CopyState finishing(Finish end) {
         return new CopyState(feed, generation, publication, noting, end, relapsedRun, swept);

@@ -4,7 +4,7 @@ import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import java.sql.ResultSet;
@@ -58,8 +58,8 @@ public final class CopyStore {
 
     public States share(Collection<TableName> tables) throws SQLException {
         List<CopyState> states = new ArrayList<>();
-        for (List<String> ids :
-                SqlSession.inGroups(tables.stream().map(LinkStore::id).sorted().toList(), IDS_PER_QUERY)) {
+        for (List<String> ids : SqlSession.inGroups(
+                tables.stream().map(LineageStore::id).sorted().toList(), IDS_PER_QUERY)) {
             queue(ids, false);
             states.addAll(session.list(sql.shareCopies(ids.size()), ids, CopyStore::state));
         }
@@ -68,8 +68,8 @@ public final class CopyStore {
     }
 
     public States lock(TableName table) throws SQLException {
-        queue(List.of(LinkStore.id(table)), true);
-        session.call(sql.lockCopies(), List.of(LinkStore.id(table)));
+        queue(List.of(LineageStore.id(table)), true);
+        session.call(sql.lockCopies(), List.of(LineageStore.id(table)));
         return share(List.of(table));
     }
 
@@ -82,7 +82,7 @@ public final class CopyStore {
         List<List<String>> row = List.of(List.of(
                 state.finish() == null ? "" : sinkId,
                 Json.write(state),
-                LinkStore.id(state.feed().table()),
+                LineageStore.id(state.feed().table()),
                 state.feed().origin().id()));
         if (session.updateEach(sql.updateCopy(), row)[0] == 0) {
             session.updateEach(sql.insertCopy(), row);
@@ -92,7 +92,7 @@ public final class CopyStore {
     public void delete(Feed feed) throws SQLException {
         session.call(
                 sql.deleteCopy(),
-                List.of(LinkStore.id(feed.table()), feed.origin().id()));
+                List.of(LineageStore.id(feed.table()), feed.origin().id()));
     }
 
     private void queue(List<String> ids, boolean alone) throws SQLException {

@@ -3,7 +3,7 @@ package io.ctsync.sink.state;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.model.Binding;
 import java.util.Optional;
 
 /** One source table on its way into one destination table. */

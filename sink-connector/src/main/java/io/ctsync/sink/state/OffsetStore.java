@@ -6,9 +6,10 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.common.record.Mark;
-import io.ctsync.common.record.Stamp;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.Conflict;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,26 +28,26 @@ public final class OffsetStore {
 
     record Stamps(
             @JsonProperty("timestamp") long timestamp,
-            @JsonProperty("tables") Map<String, Stamp> tables,
-            @JsonProperty("mark") @Nullable Mark mark,
-            @JsonProperty("standing") @Nullable Standing standing) {
-        static String write(Progress progress) {
+            @JsonProperty("tables") Map<String, RecordVersion> tables,
+            @JsonProperty("mark") @Nullable SequenceNumber sequenceNumber,
+            @JsonProperty("standing") @Nullable AppliedVersion appliedVersion) {
+        static String write(PartitionProgress progress) {
             return Json.write(new Stamps(
                     progress.timestamp(),
                     progress.stamps(),
-                    progress.mark(),
-                    progress.standing().equals(Standing.NOWHERE) ? null : progress.standing()));
+                    progress.sequenceNumber(),
+                    progress.appliedVersion().equals(AppliedVersion.NOWHERE) ? null : progress.appliedVersion()));
         }
 
-        static Progress read(long nextOffset, String json) {
+        static PartitionProgress read(long nextOffset, String json) {
             Stamps stamps = Json.read(json, Stamps.class);
-            return new Progress(
+            return new PartitionProgress(
                     true,
                     nextOffset,
                     stamps.timestamp(),
                     stamps.tables(),
-                    stamps.mark(),
-                    Objects.requireNonNullElse(stamps.standing(), Standing.NOWHERE));
+                    stamps.sequenceNumber(),
+                    Objects.requireNonNullElse(stamps.appliedVersion(), AppliedVersion.NOWHERE));
         }
     }
 
@@ -60,8 +61,8 @@ public final class OffsetStore {
         this.sink = sink;
     }
 
-    public Map<TopicPartition, Progress> read(Collection<TopicPartition> partitions) throws SQLException {
-        Map<String, Progress> byId = new HashMap<>();
+    public Map<TopicPartition, PartitionProgress> read(Collection<TopicPartition> partitions) throws SQLException {
+        Map<String, PartitionProgress> byId = new HashMap<>();
         for (List<String> ids :
                 SqlSession.inGroups(partitions.stream().map(this::id).toList(), IDS_PER_QUERY)) {
             session.forEach(
@@ -69,19 +70,21 @@ public final class OffsetStore {
                     ids,
                     row -> byId.put(row.getString(1), Stamps.read(row.getLong(2), row.getString(3))));
         }
-        Map<TopicPartition, Progress> progress = new HashMap<>();
-        partitions.forEach(partition -> progress.put(partition, byId.getOrDefault(id(partition), Progress.NONE)));
+        Map<TopicPartition, PartitionProgress> progress = new HashMap<>();
+        partitions.forEach(
+                partition -> progress.put(partition, byId.getOrDefault(id(partition), PartitionProgress.NONE)));
         return progress;
     }
 
     /** Fails if another task moved an offset, so that one that lost its partitions can't apply anything twice. */
-    public void compareAndSet(Function<TopicPartition, Progress> expected, Map<TopicPartition, Progress> next)
+    public void compareAndSet(
+            Function<TopicPartition, PartitionProgress> expected, Map<TopicPartition, PartitionProgress> next)
             throws SQLException {
         List<List<Object>> inserts = new ArrayList<>();
         List<List<Object>> updates = new ArrayList<>();
-        for (Map.Entry<TopicPartition, Progress> entry : next.entrySet()) {
-            Progress before = expected.apply(entry.getKey());
-            Progress after = entry.getValue();
+        for (Map.Entry<TopicPartition, PartitionProgress> entry : next.entrySet()) {
+            PartitionProgress before = expected.apply(entry.getKey());
+            PartitionProgress after = entry.getValue();
             if (before.stored()) {
                 updates.add(List.of(after.nextOffset(), Stamps.write(after), id(entry.getKey()), before.nextOffset()));
             } else {
@@ -97,7 +100,7 @@ public final class OffsetStore {
 
     /** For Connect's offsets API. A null offset forgets the partition.  */
     public void overwrite(Map<TopicPartition, Long> offsets) throws SQLException {
-        Map<TopicPartition, Progress> before = read(offsets.keySet());
+        Map<TopicPartition, PartitionProgress> before = read(offsets.keySet());
         session.updateEach(
                 sql.deleteOffset(),
                 offsets.keySet().stream()
@@ -109,7 +112,7 @@ public final class OffsetStore {
                         .filter(offset -> offset.getValue() != null)
                         .map(offset -> row(
                                 offset.getKey(),
-                                new Progress(
+                                new PartitionProgress(
                                         true,
                                         offset.getValue(),
                                         0,
@@ -119,12 +122,14 @@ public final class OffsetStore {
                         .toList());
     }
 
-    private static Standing movedTo(long offset, Progress before) {
-        Standing standing = before.standing();
-        return offset > before.nextOffset() || standing.equals(Standing.WITHIN_CALL) ? standing.withGap() : standing;
+    private static AppliedVersion movedTo(long offset, PartitionProgress before) {
+        AppliedVersion appliedVersion = before.appliedVersion();
+        return offset > before.nextOffset() || appliedVersion.equals(AppliedVersion.WITHIN_CALL)
+                ? appliedVersion.withGap()
+                : appliedVersion;
     }
 
-    private List<Object> row(TopicPartition partition, Progress progress) {
+    private List<Object> row(TopicPartition partition, PartitionProgress progress) {
         return List.of(
                 progress.nextOffset(),
                 Stamps.write(progress),

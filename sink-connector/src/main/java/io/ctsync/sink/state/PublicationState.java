@@ -2,7 +2,7 @@ package io.ctsync.sink.state;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.dialect.Guard;
+import io.ctsync.sink.model.DestinationConstraint;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ public record PublicationState(
         @JsonProperty("members") List<TableName> members,
         @JsonProperty("copying") List<TableName> copying,
         @JsonProperty("left") List<TableName> left,
-        @JsonProperty("suspended") List<Guard> suspended,
+        @JsonProperty("suspended") List<DestinationConstraint> suspended,
         @JsonProperty("made") List<Made> made,
         @JsonProperty("edges") List<Edge> edges) {
     public static final PublicationState NEW =

@@ -3,7 +3,7 @@ package io.ctsync.sink.state;
 import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,8 +1,9 @@
 package io.ctsync.sink.state;
 
-import io.ctsync.sink.SinkConfig;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.model.VersionRange;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -27,12 +28,24 @@ public final class SyncLog {
             String table,
             long fromVersion,
             long toVersion,
-            StagedTable.Counts counts,
+            RowCounts counts,
             long lagMs,
             Status status,
             String detail) {
+        /** For the rows of one table that a transaction applied. */
+        public static Entry applied(Object table, VersionRange range, RowCounts counts, String detail) {
+            return new Entry(
+                    table.toString(),
+                    Math.min(range.fromVersion(), range.toVersion()),
+                    range.toVersion(),
+                    counts,
+                    range.lagMs(),
+                    range.copy() ? Status.COPYING : Status.APPLIED,
+                    detail);
+        }
+
         /** For what happened at one version, and has no lag. */
-        public static Entry at(Object table, long version, StagedTable.Counts counts, Status status, String detail) {
+        public static Entry at(Object table, long version, RowCounts counts, Status status, String detail) {
             return new Entry(table.toString(), version, version, counts, 0, status, detail);
         }
     }

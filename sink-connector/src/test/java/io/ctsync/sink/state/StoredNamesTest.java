@@ -3,7 +3,7 @@ package io.ctsync.sink.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.ctsync.common.record.Notice;
+import io.ctsync.common.wire.ControlMessage;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -17,8 +17,8 @@ class StoredNamesTest {
     @Test
     void everyStoredComponentHasAnExplicitName() {
         List<Type> roots = new ArrayList<>(
-                List.of(Links.class, CopyState.class, PublicationState.class, OffsetStore.Stamps.class));
-        roots.addAll(List.of(Notice.class.getPermittedSubclasses()));
+                List.of(ColumnLineage.class, CopyState.class, PublicationState.class, OffsetStore.Stamps.class));
+        roots.addAll(List.of(ControlMessage.class.getPermittedSubclasses()));
 
         assertThat(roots.stream().flatMap(StoredNamesTest::components).distinct())
                 .hasSizeGreaterThan(70)

@@ -2,7 +2,7 @@ package io.ctsync.source.catalog;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.DatabaseIdentity;
+import io.ctsync.common.sqlserver.DatabaseIdentity;
 import io.ctsync.source.sql.CatalogSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -44,13 +44,13 @@ public final class Catalog {
     }
 
     /** Empty if Change Tracking is off. */
-    public Optional<Moment> now(String recoveryFork) throws SQLException {
+    public Optional<DatabaseVersion> now(String recoveryFork) throws SQLException {
         return session.one(
                 CatalogSql.NOW,
                 List.of(),
                 row -> row.getObject(1) == null
                         ? Optional.empty()
-                        : Optional.of(new Moment(
+                        : Optional.of(new DatabaseVersion(
                                 row.getLong(1),
                                 row.getObject(2, LocalDateTime.class)
                                         .toInstant(ZoneOffset.UTC)

@@ -6,7 +6,7 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Constraints;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.monitor.Once;
+import io.ctsync.common.monitor.LogThrottle;
 import io.ctsync.source.sql.CatalogSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ public final class ConstraintCatalog {
     }
 
     /** By object id, those constraints that still hold among just these tables, columns and rows. */
-    public static Map<Integer, Constraints> among(SqlSession session, Map<Integer, Sent> tables, Once warnings)
+    public static Map<Integer, Constraints> among(SqlSession session, Map<Integer, Sent> tables, LogThrottle warnings)
             throws SQLException {
         Map<Integer, Constraints> found = new HashMap<>();
         tables.keySet().forEach(id -> found.put(id, new Constraints(new ArrayList<>(), new ArrayList<>())));

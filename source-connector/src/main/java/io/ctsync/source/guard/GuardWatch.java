@@ -3,15 +3,15 @@ package io.ctsync.source.guard;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.CatalogColumn;
-import io.ctsync.common.tsql.ColumnCatalog;
-import io.ctsync.source.SourceConfig;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.sqlserver.ColumnCatalog;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.config.Selection;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.position.DefinitionChange;
 import io.ctsync.source.position.PositionFormat;
-import io.ctsync.source.position.Shape;
-import io.ctsync.source.position.ShapeChange;
-import io.ctsync.source.select.Selection;
+import io.ctsync.source.position.SentDefinition;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -87,7 +87,7 @@ public final class GuardWatch {
      * @param sentBefore null if the source has never sent this very table
      */
     public Optional<String> problem(
-            CatalogTable table, List<CatalogColumn> catalog, List<Column> sent, @Nullable Shape sentBefore) {
+            CatalogTable table, List<CatalogColumn> catalog, List<Column> sent, @Nullable SentDefinition sentBefore) {
         if (selection.waives(table.name())) {
             return Optional.empty();
         }
@@ -98,8 +98,8 @@ public final class GuardWatch {
                         ? memory.lookalike(table, sent, selection)
                         : newComputedColumn(guarded, catalog, sent, sentBefore))
                 .or(() -> unmatched.stream()
-                        .filter(guard ->
-                                sentBefore == null || ShapeChange.sendsMore(sentBefore, table.name(), sent, selection))
+                        .filter(guard -> sentBefore == null
+                                || DefinitionChange.sendsMore(sentBefore, table.name(), sent, selection))
                         .findFirst()
                         .map(guard -> "Nothing new of " + table.name()
                                 + " is sent while a guard matches nothing, since it may be what that guarded. "
@@ -110,7 +110,7 @@ public final class GuardWatch {
 
     /** A plain login can't read what a column is computed from. */
     private static Optional<String> newComputedColumn(
-            GuardedTable guarded, List<CatalogColumn> catalog, List<Column> sent, Shape sentBefore) {
+            GuardedTable guarded, List<CatalogColumn> catalog, List<Column> sent, SentDefinition sentBefore) {
         return catalog.stream()
                 .filter(found -> found.computed()
                         && found.column().id() > sentBefore.lastColumnId()

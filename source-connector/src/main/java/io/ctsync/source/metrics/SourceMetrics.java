@@ -1,10 +1,10 @@
 package io.ctsync.source.metrics;
 
 import io.ctsync.common.monitor.Beans;
-import io.ctsync.source.SourceConfig;
-import io.ctsync.source.catalog.Moment;
-import io.ctsync.source.read.RecordQueue;
-import io.ctsync.source.record.RowEvent;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.RecordQueue;
+import io.ctsync.source.emit.RowEvent;
 import java.util.function.LongSupplier;
 
 /** A source task's two JMX beans, which are registered from its start to its stop. */
@@ -29,7 +29,7 @@ public final class SourceMetrics implements AutoCloseable {
         return snapshot;
     }
 
-    public void queued(RowEvent event, Moment now) {
+    public void queued(RowEvent event, DatabaseVersion now) {
         if (event.changeVersion() == null) {
             snapshot.queued();
         } else {

@@ -1,11 +1,11 @@
 package io.ctsync.source.metrics;
 
 import io.ctsync.common.monitor.TaskHealth;
-import io.ctsync.common.record.Envelope;
-import io.ctsync.source.SourceConfig;
-import io.ctsync.source.call.Obstacle;
-import io.ctsync.source.read.RecordQueue;
-import io.ctsync.source.record.RowEvent;
+import io.ctsync.common.wire.Envelope;
+import io.ctsync.source.catalog.CallObstacle;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.RecordQueue;
+import io.ctsync.source.emit.RowEvent;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +19,12 @@ import java.util.stream.Collectors;
 public final class StreamingMetrics extends TaskHealth implements StreamingMXBean {
     private final SourceConfig config;
     private final RecordQueue queue;
-    private final Backlog backlog;
+    private final BacklogAge backlog;
     private final LongAdder creates = new LongAdder();
     private final LongAdder updates = new LongAdder();
     private final LongAdder deletes = new LongAdder();
     private final LongAdder calls = new LongAdder();
-    private final Map<Obstacle, Long> callsAsRows = new ConcurrentHashMap<>();
+    private final Map<CallObstacle, Long> callsAsRows = new ConcurrentHashMap<>();
     private volatile long behindMs = UNKNOWN;
     private volatile long retentionMs = UNKNOWN;
 
@@ -32,7 +32,7 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
         super("Reading", nanos);
         this.config = config;
         this.queue = queue;
-        this.backlog = new Backlog(nanos, () -> queue.level().taken());
+        this.backlog = new BacklogAge(nanos, () -> queue.level().taken());
     }
 
     void queued(RowEvent change, long readMs) {
@@ -58,7 +58,7 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
         eventAt(System.currentTimeMillis());
     }
 
-    public void callsSentAsRows(Obstacle obstacle, long count) {
+    public void callsSentAsRows(CallObstacle obstacle, long count) {
         callsAsRows.merge(obstacle, count, Long::sum);
     }
 
@@ -98,8 +98,8 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
 
     @Override
     public Map<String, Long> getCallsSentAsRows() {
-        return Arrays.stream(Obstacle.values())
-                .collect(Collectors.toMap(Obstacle::name, obstacle -> callsAsRows.getOrDefault(obstacle, 0L)));
+        return Arrays.stream(CallObstacle.values())
+                .collect(Collectors.toMap(CallObstacle::name, obstacle -> callsAsRows.getOrDefault(obstacle, 0L)));
     }
 
     @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.types.Encoding;
-import io.ctsync.source.record.AvroNames;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,20 +20,25 @@ final class FieldNames {
 
     private FieldNames() {}
 
-    static List<Shape.Entry> assign(
-            List<Shape.Entry> previous, Map<String, SqlType> previousTypes, List<Column> columns, Encoding encoding) {
-        Map<Integer, Shape.Entry> previousById = new HashMap<>();
-        for (Shape.Entry entry : previous) {
+    static List<SentDefinition.Entry> assign(
+            List<SentDefinition.Entry> previous,
+            Map<String, SqlType> previousTypes,
+            List<Column> columns,
+            Encoding encoding) {
+        Map<Integer, SentDefinition.Entry> previousById = new HashMap<>();
+        for (SentDefinition.Entry entry : previous) {
 
             previousById.put(entry.id(), entry);
         }
         Map<Integer, String> fields = new HashMap<>();
         for (Column column : columns) {
-            Shape.Entry before = previousById.get(column.id());
+            SentDefinition.Entry before = previousById.get(column.id());
             // A key field keeps its name even through a rename, since the key's schema picks the partition.
             if (before != null
                     && (column.isKey()
-                            || (before.name().equals(Shape.Entry.of(column, "").name())
+                            || (before.name()
+                                            .equals(SentDefinition.Entry.of(column, "")
+                                                    .name())
                                     && reads(encoding, column.type(), before.type())))) {
                 fields.put(column.id(), before.field());
             }
@@ -55,7 +59,7 @@ final class FieldNames {
             }
         }
         return columns.stream()
-                .map(column -> Shape.Entry.of(column, requireNonNull(fields.get(column.id()))))
+                .map(column -> SentDefinition.Entry.of(column, requireNonNull(fields.get(column.id()))))
                 .toList();
     }
 

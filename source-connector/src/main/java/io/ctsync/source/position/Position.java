@@ -8,7 +8,8 @@ import java.util.List;
  * @param topic the table's own, which also names its schemas; kept here so that later tables can't change it
  * @param publication where its records go instead, or empty
  */
-public record Position(Identity identity, String topic, String publication, Shape shape, Changes changes, Copy copy) {
+public record Position(
+        Identity identity, String topic, String publication, SentDefinition shape, Changes changes, Copy copy) {
     /**
      * What must stay the same for versions to keep their meaning.
      *
@@ -80,7 +81,7 @@ public record Position(Identity identity, String topic, String publication, Shap
         return new Position(identity, topic, publication, shape, changes, next);
     }
 
-    public Position with(Shape next) {
+    public Position with(SentDefinition next) {
         return new Position(identity, topic, publication, next, changes, copy);
     }
 }

@@ -2,9 +2,9 @@ package io.ctsync.source.position;
 
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Mark;
-import io.ctsync.common.tsql.Tsql;
+import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.common.types.ValueText;
+import io.ctsync.common.wire.SequenceNumber;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,9 +28,9 @@ public final class PositionFormat {
 
     /**
      * @param position null for a table that was marked for a copy before it had one
-     * @param mark that of the record which carried it
+     * @param sequenceNumber that of the record which carried it
      */
-    public record Stored(@Nullable Position position, Mark mark) {}
+    public record Stored(@Nullable Position position, SequenceNumber sequenceNumber) {}
 
     public static Map<TableName, Stored> stored(OffsetStorageReader store, String database, List<TableName> tables) {
         Map<Map<String, String>, Map<String, Object>> offsets = store.offsets(
@@ -47,18 +47,18 @@ public final class PositionFormat {
 
     public static Stored parse(Map<String, ?> offset) {
         return offset.size() == 1 && Position.State.AGAIN.name().equalsIgnoreCase(String.valueOf(offset.get("copy")))
-                ? new Stored(null, Mark.NONE)
+                ? new Stored(null, SequenceNumber.NONE)
                 : new Stored(
                         read(offset),
                         offset.get("run") instanceof Number run && offset.get("run_sequence") instanceof Number sequence
-                                ? new Mark(run.longValue(), sequence.longValue())
-                                : Mark.NONE);
+                                ? new SequenceNumber(run.longValue(), sequence.longValue())
+                                : SequenceNumber.NONE);
     }
 
-    public static Map<String, Object> write(Position position, Mark mark) {
+    public static Map<String, Object> write(Position position, SequenceNumber sequenceNumber) {
         Map<String, Object> offset = write(position);
-        offset.put("run", mark.run());
-        offset.put("run_sequence", mark.sequence());
+        offset.put("run", sequenceNumber.run());
+        offset.put("run_sequence", sequenceNumber.sequence());
         return offset;
     }
 
@@ -92,7 +92,7 @@ public final class PositionFormat {
                 throw new ConnectException("A source offset has format " + format + ", and this release reads format "
                         + FORMAT + ". Run the release that wrote it, or a later one.");
             }
-            Shape shape = Shape.parse(text(offset, "shape"));
+            SentDefinition shape = SentDefinition.parse(text(offset, "shape"));
             long version = number(offset, "version");
             return new Position(
                     new Position.Identity(
@@ -137,7 +137,7 @@ public final class PositionFormat {
         }
     }
 
-    private static List<Object> readKey(Map<String, ?> offset, String prefix, Shape shape) {
+    private static List<Object> readKey(Map<String, ?> offset, String prefix, SentDefinition shape) {
         List<Object> key = new ArrayList<>();
         if (offset.containsKey(prefix + 1)) {
             for (SqlType type : shape.keyTypes()) {

@@ -2,14 +2,11 @@ package io.ctsync.source.sql;
 
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
-import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.ValueSql;
+import io.ctsync.common.sqlserver.ValueSql;
 
 /** Every statement that the source sends about the calls that procedures announce. source-calls.sql creates the tables. */
 public final class CallSql {
     public static final int FORMAT = 1;
-    public static final TableName CALLS = new TableName("ctsync", "ctsync_calls");
-    private static final TableName ARGUMENTS = new TableName("ctsync", "ctsync_call_arguments");
 
     /**
      * One row per transaction with calls in (since, upto]: its version, its first call, the version at that call's entry, whether
@@ -32,9 +29,4 @@ public final class CallSql {
                     + "\nFROM ctsync.ctsync_call_arguments AS a WHERE a.call_id = ? ORDER BY a.name";
 
     private CallSql() {}
-
-    /** They are never replicated, so that running the script doesn't disturb a source that takes every tracked table. */
-    public static boolean isOwnTable(TableName table) {
-        return table.equals(CALLS) || table.equals(ARGUMENTS);
-    }
 }

@@ -1,7 +1,7 @@
 package io.ctsync.source.sql;
 
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.Tsql;
+import io.ctsync.common.sqlserver.Tsql;
 
 /** Statements that messages suggest to a DBA. The source never runs them. */
 public final class FixSql {

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.Carrier;
-import io.ctsync.common.tsql.Tsql;
-import io.ctsync.common.tsql.ValueSql;
-import io.ctsync.source.select.RowFilter;
+import io.ctsync.common.sqlserver.Carrier;
+import io.ctsync.common.sqlserver.Tsql;
+import io.ctsync.common.sqlserver.ValueSql;
+import io.ctsync.source.config.RowFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

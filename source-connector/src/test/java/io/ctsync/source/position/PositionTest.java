@@ -10,9 +10,9 @@ import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.types.Encoding;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.catalog.Moment;
-import io.ctsync.source.select.Publications;
-import io.ctsync.source.select.Selection;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.Publications;
+import io.ctsync.source.config.Selection;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ class PositionTest {
             new Position.Identity(1000, true, 7, 3, false, "fork"),
             "p.db.dbo.t",
             "",
-            ShapeChange.of(null, NAME, COLUMNS, ALL, Encoding.EXACT, 1000).shape(),
+            DefinitionChange.of(null, NAME, COLUMNS, ALL, Encoding.EXACT, 1000).shape(),
             new Position.Changes(10, List.of(LocalDateTime.parse("2024-01-01T00:00:00.003")), 10),
             Position.Copy.from(Position.State.RUNNING));
 
@@ -100,7 +100,11 @@ class PositionTest {
         "7, 10, 10, 20, fork, truncated"
     })
     void everyGapHasItsCause(int objectId, long beginVersion, long minValid, long current, String fork, String cause) {
-        assertThat(History.gap(position, table(objectId, beginVersion), minValid, new Moment(current, 0, fork))
+        assertThat(HistoryCheck.gap(
+                                position,
+                                table(objectId, beginVersion),
+                                minValid,
+                                new DatabaseVersion(current, 0, fork))
                         .orElse("none"))
                 .contains(cause);
     }

@@ -4,20 +4,21 @@ import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.sink.apply.Batch;
-import io.ctsync.sink.apply.Fit;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.config.InexactMode;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
-import io.ctsync.sink.dialect.Guard;
+import io.ctsync.sink.dialect.Procedures;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.procedure.Procedures;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.sink.dialect.ValueCoercion;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.model.TargetColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -38,10 +39,10 @@ public final class PostgresDialect implements Dialect {
     private final SqlSession session;
     private final PostgresDdl ddl;
     private final InexactMode mode;
-    private final Inexact inexact;
+    private final InexactValues inexact;
     private final TableName ledgerName;
     private final Set<Binding> upsertable = new HashSet<>();
-    private final Appender appender;
+    private final DirectCopy directCopy;
     private final PostgresTransactions transactions;
 
     /** Keeps this connection's staging tables apart from any that a pooled session has from another client. */
@@ -50,10 +51,10 @@ public final class PostgresDialect implements Dialect {
     private PostgresDialect(SqlSession session, String stateSchema, InexactMode mode) {
         this.session = session;
         this.ddl = new PostgresDdl(mode);
-        this.appender = new Appender(session, ddl);
+        this.directCopy = new DirectCopy(session, ddl);
         this.transactions = new PostgresTransactions(session);
         this.mode = mode;
-        this.inexact = new Inexact(mode);
+        this.inexact = new InexactValues(mode);
         this.ledgerName = new TableName(stateSchema, "ctsync_keys");
     }
 
@@ -182,9 +183,9 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public Object fit(Object value, TableName table, Binding.Bound column) {
-        return Fit.into(
+        return ValueCoercion.into(
                 column.target().type(),
-                Fit.inZone(inexact.adjust(value, table, column), column.zone()),
+                ValueCoercion.inZone(inexact.adjust(value, table, column), column.zone()),
                 text -> text.codePointCount(0, text.length()));
     }
 
@@ -200,12 +201,12 @@ public final class PostgresDialect implements Dialect {
         return upsertable.contains(batch.binding())
                 && batch.binding().key().stream()
                         .noneMatch(column -> column.source().type().kind().hasSpellings())
-                && appender.append(batch);
+                && directCopy.append(batch);
     }
 
     @Override
-    public List<Guard> guards() throws SQLException {
-        return PostgresGuards.read(session, ddl);
+    public List<DestinationConstraint> constraints() throws SQLException {
+        return PostgresConstraints.read(session, ddl);
     }
 
     @Override
@@ -242,7 +243,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public boolean alters(Object value, Binding.Bound column) {
-        return Inexact.alters(value, column);
+        return InexactValues.alters(value, column);
     }
 
     @Override
@@ -251,13 +252,13 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public SourceMatch matchWithSource(Origin origin, @Nullable Stamp stamp) {
+    public SourceMatch matchWithSource(Origin origin, @Nullable RecordVersion stamp) {
         return SourceMatch.OTHER;
     }
 
     @Override
     public List<Cascade> cascadesFrom(TableName table) throws SQLException {
-        return Cascade.read(session, PostgresGuards.CASCADES, ddl.quote(table));
+        return Cascade.read(session, PostgresConstraints.CASCADES, ddl.quote(table));
     }
 
     /** PostgreSQL shows its whole catalog to everyone. */

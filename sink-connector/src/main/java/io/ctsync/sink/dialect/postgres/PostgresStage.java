@@ -3,11 +3,12 @@ package io.ctsync.sink.dialect.postgres;
 import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.sink.apply.Batch;
+import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -85,8 +86,8 @@ final class PostgresStage implements StagedTable {
     }
 
     @Override
-    public Counts run(Step... steps) throws SQLException {
-        Counts counts = Counts.NONE;
+    public RowCounts run(Step... steps) throws SQLException {
+        RowCounts counts = RowCounts.NONE;
         for (int i = 0; i < steps.length; i++) {
             if (steps[i] == Step.UPDATE
                     && i + 1 < steps.length
@@ -104,30 +105,30 @@ final class PostgresStage implements StagedTable {
     }
 
     /** ON CONFLICT locks a row before it updates it, so a plain UPDATE is quicker where all rows are likely to exist. */
-    private Counts upsert() throws SQLException {
+    private RowCounts upsert() throws SQLException {
         if (hasFreshRows) {
             long[] written = session.count(sql.upsert());
-            return new Counts(0, 0, written[0], written[1]);
+            return new RowCounts(0, 0, written[0], written[1]);
         }
-        Counts updated = run(Step.UPDATE);
+        RowCounts updated = run(Step.UPDATE);
         return updated.updated() == upserts ? updated : updated.plus(run(Step.INSERT));
     }
 
-    private Counts run(Step step) throws SQLException {
+    private RowCounts run(Step step) throws SQLException {
         return switch (step) {
             case SETTLE -> {
                 settle();
-                yield Counts.NONE;
+                yield RowCounts.NONE;
             }
             case REPLACE ->
-                new Counts(count(respelt || (upserts > 0 && sql.hasOtherIdentity()), sql.replace()), 0, 0, 0);
-            case DELETE -> new Counts(0, count(hasDeletes, sql.delete()), 0, 0);
-            case UPDATE -> new Counts(0, 0, count(upserts > 0 && sql.hasAssignments(), sql.update()), 0);
-            case INSERT -> new Counts(0, 0, 0, count(upserts > 0 && binding.delegation() == null, sql.insert()));
+                new RowCounts(count(respelt || (upserts > 0 && sql.hasOtherIdentity()), sql.replace()), 0, 0, 0);
+            case DELETE -> new RowCounts(0, count(hasDeletes, sql.delete()), 0, 0);
+            case UPDATE -> new RowCounts(0, 0, count(upserts > 0 && sql.hasAssignments(), sql.update()), 0);
+            case INSERT -> new RowCounts(0, 0, 0, count(upserts > 0 && binding.delegation() == null, sql.insert()));
             case DROP -> {
                 session.execute(sql.drop());
                 transactions.dropped(name());
-                yield Counts.NONE;
+                yield RowCounts.NONE;
             }
         };
     }
@@ -161,7 +162,7 @@ final class PostgresStage implements StagedTable {
                 .append(row.delete() ? StageSql.DELETE : StageSql.UPSERT)
                 .append(row.copied() ? "\t1\t" : "\t0\t");
         if (folded) {
-            Stamp stamp = row.stamp();
+            RecordVersion stamp = row.stamp();
             @Nullable
             Object[] entry = {
                 foldedId(row),

@@ -3,6 +3,7 @@ package io.ctsync.sink.dialect.postgres;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
+import io.ctsync.sink.config.InexactMode;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -3,10 +3,10 @@ package io.ctsync.sink.dialect.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.sink.dialect.Ddl;
-import io.ctsync.sink.procedure.Delegation;
-import io.ctsync.sink.procedure.Procedure;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Delegation;
+import io.ctsync.sink.model.Procedure;
+import io.ctsync.sink.model.TargetColumn;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;

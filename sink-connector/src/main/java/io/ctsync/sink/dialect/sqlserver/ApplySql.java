@@ -7,11 +7,11 @@ import io.ctsync.common.Digest;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.Carrier;
-import io.ctsync.common.tsql.Tsql;
+import io.ctsync.common.sqlserver.Carrier;
+import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.procedure.Delegation;
-import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Delegation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** The sink's T-SQL for applying a staged batch. It avoids MERGE, with its races and its demands on triggers. */
 final class ApplySql {
     private final @Nullable TableName ledger;
-    private final Stage stage;
+    private final StageColumns stage;
     private final List<Binding.Bound> columns;
     private final int keySize;
     private final String table;
     private final @Nullable Delegation delegation;
 
-    ApplySql(Binding binding, Stage stage, @Nullable TableName ledger) {
+    ApplySql(Binding binding, StageColumns stage, @Nullable TableName ledger) {
         this.ledger = ledger;
         this.stage = stage;
         this.delegation = binding.delegation();
@@ -66,10 +66,11 @@ final class ApplySql {
     /** Finds a text that its column's code page would change or cut. */
     String findRecoded(int column) {
         SqlType type = columns.get(column).target().type();
-        String stored =
-                Carrier.unload(SqlType.of(Kind.VARCHAR, type.size(), 0, type.collation()), Stage.carried(column));
+        String stored = Carrier.unload(
+                SqlType.of(Kind.VARCHAR, type.size(), 0, type.collation()), StageColumns.carried(column));
         return "SELECT TOP (1) s.seq FROM " + stage.table() + " AS s WHERE CAST(CAST(" + stored
-                + " AS nvarchar(max)) AS varbinary(max)) <> CAST(" + Stage.carried(column) + " AS varbinary(max))";
+                + " AS nvarchar(max)) AS varbinary(max)) <> CAST(" + StageColumns.carried(column)
+                + " AS varbinary(max))";
     }
 
     /** Finds a key that the destination takes for another, although the source keeps the two apart. */
@@ -77,7 +78,7 @@ final class ApplySql {
         SqlType source = columns.get(column).source().type();
         SqlType roomy =
                 SqlType.of(source.kind().usesCodePage() ? Kind.VARCHAR : Kind.NVARCHAR, 1700, 0, source.collation());
-        String staged = Carrier.unload(roomy, Stage.carried(column));
+        String staged = Carrier.unload(roomy, StageColumns.carried(column));
         String stored = Carrier.unload(roomy, "CAST(t." + name(column) + " AS nvarchar(1700))");
         String inTable = delegation != null
                 ? ""
@@ -87,7 +88,7 @@ final class ApplySql {
                 + " HAVING COUNT(DISTINCT " + staged + ") > 1";
     }
 
-    String yieldTo(Stage other) {
+    String yieldTo(StageColumns other) {
         return "DELETE s FROM " + stage.table() + " AS s JOIN " + other.table() + " AS n ON n.seq > s.seq AND "
                 + all(keys(), i -> other.value("n", i) + " = " + stage.value(i));
     }

@@ -3,25 +3,25 @@ package io.ctsync.sink.dialect.sqlserver;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.record.Stamp;
-import io.ctsync.common.tsql.ColumnCatalog;
-import io.ctsync.common.tsql.DatabaseIdentity;
-import io.ctsync.common.tsql.Tsql;
-import io.ctsync.common.tsql.ValueReader;
-import io.ctsync.sink.apply.Batch;
-import io.ctsync.sink.apply.Fit;
-import io.ctsync.sink.apply.Misfit;
+import io.ctsync.common.sqlserver.ColumnCatalog;
+import io.ctsync.common.sqlserver.DatabaseIdentity;
+import io.ctsync.common.sqlserver.Tsql;
+import io.ctsync.common.sqlserver.ValueReader;
+import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
-import io.ctsync.sink.dialect.Guard;
+import io.ctsync.sink.dialect.Procedures;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.procedure.Procedures;
-import io.ctsync.sink.schema.Binding;
-import io.ctsync.sink.schema.TargetColumn;
+import io.ctsync.sink.dialect.ValueCoercion;
+import io.ctsync.sink.dialect.ValueDoesNotFitException;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.model.TargetColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -173,15 +173,15 @@ public final class SqlServerDialect implements Dialect {
     @Override
     public Object fit(Object value, TableName table, Binding.Bound column) {
         if (value instanceof Double floating && !Double.isFinite(floating)) {
-            throw new Misfit("SQL Server has no NaN or infinity");
+            throw new ValueDoesNotFitException("SQL Server has no NaN or infinity");
         }
-        Object zoned = Fit.inZone(value, column.zone());
+        Object zoned = ValueCoercion.inZone(value, column.zone());
         // Zones had offsets with seconds before they were standardized, and a datetimeoffset takes whole minutes.
         if (zoned instanceof OffsetDateTime at && at.getOffset().getTotalSeconds() % 60 != 0) {
             zoned = at.withOffsetSameInstant(
                     ZoneOffset.ofTotalSeconds(at.getOffset().getTotalSeconds() / 60 * 60));
         }
-        return Fit.into(column.target().type(), zoned, String::length);
+        return ValueCoercion.into(column.target().type(), zoned, String::length);
     }
 
     @Override
@@ -201,8 +201,8 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public List<Guard> guards() throws SQLException {
-        return GuardSql.read(session);
+    public List<DestinationConstraint> constraints() throws SQLException {
+        return ConstraintSql.read(session);
     }
 
     @Override
@@ -249,7 +249,7 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public SourceMatch matchWithSource(Origin origin, @Nullable Stamp stamp) throws SQLException {
+    public SourceMatch matchWithSource(Origin origin, @Nullable RecordVersion stamp) throws SQLException {
         DatabaseIdentity source =
                 stamp == null || stamp.databaseId() == null ? null : DatabaseIdentity.parse(stamp.databaseId());
         if (source != null && source.place().equals(identity.place())) {
@@ -271,12 +271,12 @@ public final class SqlServerDialect implements Dialect {
 
     @Override
     public List<Cascade> cascadesFrom(TableName table) throws SQLException {
-        return Cascade.read(session, GuardSql.CASCADES, ddl.quote(table));
+        return Cascade.read(session, ConstraintSql.CASCADES, ddl.quote(table));
     }
 
     @Override
     public Optional<String> grantToSeeReferences(TableName table) throws SQLException {
-        return session.one(GuardSql.VISIBILITY, List.of(ddl.quote(table)), row -> {
+        return session.one(ConstraintSql.VISIBILITY, List.of(ddl.quote(table)), row -> {
             boolean seesAll = row.getInt(2) == 1 || row.getInt(3) == 1;
             return row.getInt(1) == 0 || seesAll
                     ? Optional.empty()

@@ -2,7 +2,7 @@ package io.ctsync.sink.dialect.sqlserver;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.Tsql;
+import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.Grants;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -6,13 +6,13 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.Carrier;
-import io.ctsync.common.tsql.Tsql;
-import io.ctsync.sink.apply.FinalFailure;
-import io.ctsync.sink.procedure.Procedure;
-import io.ctsync.sink.procedure.Procedures;
-import io.ctsync.sink.schema.TargetColumn;
-import io.ctsync.sink.state.Conflict;
+import io.ctsync.common.sqlserver.Carrier;
+import io.ctsync.common.sqlserver.Tsql;
+import io.ctsync.sink.dialect.Procedures;
+import io.ctsync.sink.model.Conflict;
+import io.ctsync.sink.model.FatalSinkException;
+import io.ctsync.sink.model.Procedure;
+import io.ctsync.sink.model.TargetColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -96,8 +96,8 @@ final class SqlServerProcedures implements Procedures {
         }
     }
 
-    static FinalFailure unbalanced(String culprit) {
-        return new FinalFailure(
+    static FatalSinkException unbalanced(String culprit) {
+        return new FatalSinkException(
                 culprit
                         + " ended the sink's transaction, or left one of its own open. Let it commit just what it began, and raise an error after a rollback. Then restart the task. If the sink had switched constraints off for just this transaction, enable them again.");
     }

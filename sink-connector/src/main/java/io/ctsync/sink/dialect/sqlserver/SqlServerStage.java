@@ -8,13 +8,14 @@ import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.tsql.Tsql;
-import io.ctsync.sink.apply.Batch;
-import io.ctsync.sink.apply.Misfit;
+import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.procedure.Delegation;
-import io.ctsync.sink.schema.Binding;
+import io.ctsync.sink.dialect.ValueDoesNotFitException;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Delegation;
+import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -27,7 +28,7 @@ final class SqlServerStage implements StagedTable {
 
     private final SqlSession session;
     private final Ddl ddl;
-    private final Stage stage;
+    private final StageColumns stage;
     private final ApplySql sql;
     private final @Nullable Delegation delegation;
     private boolean created;
@@ -37,7 +38,7 @@ final class SqlServerStage implements StagedTable {
         this.session = session;
         this.ddl = ddl;
         this.delegation = binding.delegation();
-        this.stage = new Stage(binding, number, ledger != null);
+        this.stage = new StageColumns(binding, number, ledger != null);
         this.sql = new ApplySql(binding, stage, ledger);
     }
 
@@ -87,7 +88,7 @@ final class SqlServerStage implements StagedTable {
     }
 
     @Override
-    public Counts run(Step... steps) throws SQLException {
+    public RowCounts run(Step... steps) throws SQLException {
         if (delegation != null && stage.hasUpserts() && List.of(steps).contains(Step.UPDATE)) {
             new SqlServerProcedures(session).requireUnchanged(delegation.upsert());
         }
@@ -96,7 +97,7 @@ final class SqlServerStage implements StagedTable {
         }
         try {
             long[] counts = session.count(sql.batch(steps));
-            return new Counts(counts[0], counts[1], counts[2], counts[3]);
+            return new RowCounts(counts[0], counts[1], counts[2], counts[3]);
         } catch (SQLException e) {
             if (delegation != null) {
                 SqlServerProcedures.stopIfUnbalanced(
@@ -126,7 +127,8 @@ final class SqlServerStage implements StagedTable {
                         firstSequence,
                         column,
                         sql.findRecoded(i),
-                        new Misfit("the column's code page lacks one of its characters, or needs more bytes for them"));
+                        new ValueDoesNotFitException(
+                                "the column's code page lacks one of its characters, or needs more bytes for them"));
             }
             if (column.source().isKey() && mayMerge(source, target)) {
                 refuseAny(
@@ -134,14 +136,15 @@ final class SqlServerStage implements StagedTable {
                         firstSequence,
                         column,
                         sql.findMerged(i),
-                        new Misfit(
+                        new ValueDoesNotFitException(
                                 "there it equals another key, which it doesn't at the source",
                                 delegation != null ? "" : "Define the column as " + Tsql.withCollation(source)));
             }
         }
     }
 
-    private void refuseAny(Batch batch, long firstSequence, Binding.Bound column, String query, Misfit misfit)
+    private void refuseAny(
+            Batch batch, long firstSequence, Binding.Bound column, String query, ValueDoesNotFitException misfit)
             throws SQLException {
         Optional<Long> found = session.list(query, List.of(), row -> row.getLong(1)).stream()
                 .filter(sequence -> sequence >= firstSequence)

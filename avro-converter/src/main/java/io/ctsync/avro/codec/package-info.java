@@ -1,0 +1,2 @@
+/** Readers and writers of Avro's bytes, compiled once per schema. */
+package io.ctsync.avro.codec;

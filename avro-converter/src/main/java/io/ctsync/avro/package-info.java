@@ -1,0 +1,2 @@
+/** An Avro converter for Connect that speaks Confluent's wire format and registry API. */
+package io.ctsync.avro;

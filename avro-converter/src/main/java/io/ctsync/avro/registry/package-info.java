@@ -1,0 +1,2 @@
+/** The client of the schema registry. */
+package io.ctsync.avro.registry;

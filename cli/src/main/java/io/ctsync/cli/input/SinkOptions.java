@@ -1,0 +1,19 @@
+package io.ctsync.cli.input;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that name the sink. */
+public final class SinkOptions {
+    @Option(names = "--sink", paramLabel = "FILE", description = "The sink connector's JSON. Default: $CTSYNC_SINK.")
+    private @Nullable Path sink;
+
+    @Option(names = "--sink-name", paramLabel = "NAME", description = "Its name in Connect, if the file has none.")
+    private @Nullable String name;
+
+    public Optional<ConnectorFile> file() {
+        return Optional.ofNullable(sink).map(path -> ConnectorFile.read(path, ConnectorFile.Role.SINK, name));
+    }
+}

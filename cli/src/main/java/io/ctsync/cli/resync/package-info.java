@@ -1,0 +1,2 @@
+/** ctsync resync, which has tables copied again. */
+package io.ctsync.cli.resync;

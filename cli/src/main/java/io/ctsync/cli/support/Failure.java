@@ -1,0 +1,30 @@
+package io.ctsync.cli.support;
+
+/** Ends a command with a message that is fit for the user, and holds no secret. */
+public final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final Exit exit;
+
+    private Failure(Exit exit, String message) {
+        super(message);
+        this.exit = exit;
+    }
+
+    public static Failure badInput(String message) {
+        return new Failure(Exit.BAD_INPUT, message);
+    }
+
+    public static Failure noAnswer(String message) {
+        return new Failure(Exit.NO_ANSWER, message);
+    }
+
+    public Exit exit() {
+        return exit;
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+}

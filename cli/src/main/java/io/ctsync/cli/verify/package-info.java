@@ -1,0 +1,2 @@
+/** ctsync verify, which compares every row while writes go on. */
+package io.ctsync.cli.verify;

@@ -1,0 +1,2 @@
+/** What both connectors' configs share: patterns, spelling, and the results of validation. */
+package io.ctsync.common.config;

@@ -1,0 +1,2 @@
+/** Tables, columns, types and constraints as SQL Server has them. */
+package io.ctsync.common.model;

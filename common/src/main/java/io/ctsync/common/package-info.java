@@ -1,0 +1,2 @@
+/** Small helpers whose output is stored: digests, JSON and the release's version. */
+package io.ctsync.common;

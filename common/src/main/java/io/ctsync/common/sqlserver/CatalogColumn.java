@@ -1,0 +1,19 @@
+package io.ctsync.common.sqlserver;
+
+import io.ctsync.common.model.Column;
+
+/**
+ * A column as SQL Server's catalog has it.
+ *
+ * @param generated computed, rowversion or a period column: the server writes it and no client can
+ * @param encrypted by Always Encrypted
+ */
+public record CatalogColumn(
+        Column column,
+        boolean descending,
+        boolean identity,
+        boolean generated,
+        boolean hasDefault,
+        boolean computed,
+        boolean masked,
+        boolean encrypted) {}

@@ -1,0 +1,66 @@
+package io.ctsync.common.wire;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.ctsync.common.model.Constraints;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.types.ContentDigest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What control records say, besides their table and its columns. */
+public sealed interface ControlMessage {
+    /** A generation begins, and a copy of every row follows. */
+    record CopyStarted(@JsonProperty("reason") String reason) implements ControlMessage {}
+
+    /**
+     * Ends a copy in the table layout, where it can arrive before the rows do.
+     *
+     * @param topic the table's own, before any transform
+     * @param ends the last row of the copy in each partition
+     */
+    record CopyFinished(
+            @JsonProperty("rows") long rows,
+            @JsonProperty("topic") String topic,
+            @JsonProperty("ends") List<End> ends) implements ControlMessage {
+        public record End(
+                @JsonProperty("topic") String topic,
+                @JsonProperty("partition") int partition,
+                @JsonProperty("offset") long offset) {}
+    }
+
+    /** A run's first record in a publication: earlier runs have sent every record up to this one. */
+    record Resumed(@JsonProperty("after") SequenceNumber after) implements ControlMessage {}
+
+    /** One entry of a roster, which lists all of a publication's tables. */
+    record Member(
+            @JsonProperty("copying") boolean copying,
+            @JsonProperty("constraints") Constraints constraints) implements ControlMessage {}
+
+    /** A table's content at the version of the checkpoint that follows. */
+    record Content(
+            @JsonProperty("rows") long rows,
+            @JsonProperty("columns") List<ContentDigest.Sums> columns) implements ControlMessage {}
+
+    /**
+     * Every table that isn't being copied has been sent up to this record's version.
+     *
+     * @param roster whether a roster precedes it; otherwise the last one still holds
+     */
+    record Checkpoint(@JsonProperty("roster") boolean roster) implements ControlMessage {}
+
+    /**
+     * A call of a stored procedure, in place of its rows. It leads from the checkpoint before it to its own version.
+     *
+     * @param entryVersion that checkpoint's
+     */
+    record Call(
+            @JsonProperty("procedure") TableName procedure,
+            @JsonProperty("entryVersion") long entryVersion,
+            @JsonProperty("arguments") List<Argument> arguments)
+            implements ControlMessage {
+        /** @param value in the JSON form of a sql_variant, which names its type */
+        public record Argument(
+                @JsonProperty("name") String name,
+                @JsonProperty("value") @Nullable String value) {}
+    }
+}

@@ -1,0 +1,2 @@
+/** The format of change records, control records and their headers. */
+package io.ctsync.common.wire;

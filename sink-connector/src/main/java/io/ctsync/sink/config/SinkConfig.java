@@ -1,0 +1,293 @@
+package io.ctsync.sink.config;
+
+import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
+import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
+
+import io.ctsync.common.config.Choices;
+import io.ctsync.common.config.GuardKeys;
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.config.Spelling;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.TableName;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Range;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
+
+/** The sink's options. */
+public final class SinkConfig extends AbstractConfig {
+    public static final String TABLE_FORMAT = "table.name.format";
+    public static final String SCHEMA_MAPPING = "schema.mapping";
+    public static final String TABLE_MAPPING = "table.mapping";
+    public static final String COLUMN_MAPPING = "column.mapping";
+    public static final String AUTO_CREATE = "auto.create";
+    public static final String AUTO_EVOLVE = "auto.evolve";
+    public static final String DELETE_ENABLED = "delete.enabled";
+    public static final String DELETE_EXTRA = "delete.extra.rows";
+    public static final String SHARED_TABLES = "shared.table.list";
+    public static final String TIME_ZONE = "source.time.zone";
+    public static final String BATCH_SIZE = "batch.size";
+    public static final String BATCH_BYTES = "max.batch.bytes";
+    public static final String DEAD_LETTER_TOPIC = "errors.deadletterqueue.topic.name";
+    public static final String STATE_SCHEMA = "state.schema";
+    public static final String LOG_RETENTION = "log.retention.ms";
+    public static final String WINDOW_BYTES = "window.buffer.bytes";
+    public static final String INEXACT_MODE = "postgres.inexact.handling.mode";
+
+    public static final String UPSERT_PROCEDURES = "procedure.upsert.mapping";
+    public static final String DELETE_PROCEDURES = "procedure.delete.mapping";
+    public static final String ALLOWED_CALLS = "procedure.allow.list";
+
+    private final List<NamePattern> sharedTables;
+
+    public SinkConfig(Map<String, String> properties) {
+        super(definition(), properties, false);
+        sharedTables = NamePattern.listOf(getList(SHARED_TABLES));
+    }
+
+    public static ConfigDef definition() {
+        return withLimitsAndState(withProcedures(whereAndWhatToWrite()));
+    }
+
+    public static Spelling spelling() {
+        return new Spelling(
+                definition().names(),
+                key -> key.startsWith("delete.") || key.contains("extra.row")
+                        ? Optional.of("The options are " + DELETE_ENABLED + " and " + DELETE_EXTRA + ".")
+                        : GuardKeys.counterpart(key)
+                                .map(option ->
+                                        "The sink writes all that it gets, so set " + option + " on the source."));
+    }
+
+    private static ConfigDef whereAndWhatToWrite() {
+        return Endpoint.define(
+                        "The JDBC URL of the destination, as in `jdbc:sqlserver://host:1433;databaseName=replica` or `jdbc:postgresql://host:5432/replica`.")
+                .define(
+                        TABLE_FORMAT,
+                        STRING,
+                        "${source.schema}.${source.table}",
+                        Naming::checkFormat,
+                        Importance.MEDIUM,
+                        "The destination's `schema.table`, from `${source.name}`, which is the topic prefix, `${source.db}`, `${source.schema}`, `${source.table}` and `${topic}`.")
+                .define(
+                        SCHEMA_MAPPING,
+                        STRING,
+                        "",
+                        NameMap.validator(1, 1),
+                        Importance.MEDIUM,
+                        "Renamed schemas, as in `dbo:public, sales:crm`.")
+                .define(
+                        TABLE_MAPPING,
+                        STRING,
+                        "",
+                        NameMap.validator(2, 2),
+                        Importance.MEDIUM,
+                        "Renamed tables, as in `dbo.Cust:crm.customer`. It takes precedence over the two options above.")
+                .define(
+                        COLUMN_MAPPING,
+                        STRING,
+                        "",
+                        NameMap.validator(3, 1),
+                        Importance.MEDIUM,
+                        "Renamed columns, as in `dbo.Cust.[Cust No.]:id`. Brackets go around a name with a dot, colon or comma.")
+                .define(
+                        AUTO_CREATE,
+                        BOOLEAN,
+                        true,
+                        Importance.MEDIUM,
+                        "Whether missing schemas and tables are created.")
+                .define(
+                        AUTO_EVOLVE,
+                        BOOLEAN,
+                        true,
+                        Importance.MEDIUM,
+                        "Whether tables follow the source's [schema changes](schema-changes.md). If not, the sink stops with the statements to run.")
+                .define(DELETE_ENABLED, BOOLEAN, true, Importance.MEDIUM, "Whether deletes are applied.")
+                .define(
+                        DELETE_EXTRA,
+                        BOOLEAN,
+                        null,
+                        Importance.HIGH,
+                        "Whether a complete copy ends by [deleting the rows that only the destination has](recovery.md). If it isn't set, it does in tables that the sink created or found empty, and a copy into any other table stops.")
+                .define(
+                        SHARED_TABLES,
+                        ConfigDef.Type.LIST,
+                        "",
+                        Importance.MEDIUM,
+                        "Patterns for the destination's `schema.table` names that [several source tables may feed](#tables-that-several-sources-feed).")
+                .define(
+                        TIME_ZONE,
+                        STRING,
+                        "",
+                        SinkConfig::checkZone,
+                        Importance.MEDIUM,
+                        "The zone of the source's times that have none, as in `UTC` or `America/New_York`. It is needed where they go into a column with a zone.");
+    }
+
+    private static ConfigDef withProcedures(ConfigDef definition) {
+        return definition
+                .define(
+                        UPSERT_PROCEDURES,
+                        STRING,
+                        "",
+                        NameMap.validator(2, 2),
+                        Importance.LOW,
+                        "Source tables whose rows go to [a procedure](procedures.md#apply-through-a-procedure) in place of a table, as in `dbo.orders:app.upsert_order`.")
+                .define(
+                        DELETE_PROCEDURES,
+                        STRING,
+                        "",
+                        NameMap.validator(2, 2),
+                        Importance.LOW,
+                        "The procedures that take those tables' deletes, as in `dbo.orders:app.delete_order`.")
+                .define(
+                        ALLOWED_CALLS,
+                        STRING,
+                        "",
+                        NameMap.validator(text -> NameMap.parseList(text, 2)),
+                        Importance.LOW,
+                        "The source's procedures whose [calls](procedures.md#replicate-a-call) the sink may run, as in `dbo.reprice`, or `dbo.reprice:app.reprice` under another name.");
+    }
+
+    private static ConfigDef withLimitsAndState(ConfigDef definition) {
+        return definition
+                .define(
+                        BATCH_SIZE,
+                        ConfigDef.Type.INT,
+                        20_000,
+                        Range.atLeast(1),
+                        Importance.LOW,
+                        "How many records a sink that is behind gathers for one transaction.")
+                .define(
+                        BATCH_BYTES,
+                        ConfigDef.Type.LONG,
+                        16L << 20,
+                        Range.atLeast(1),
+                        Importance.LOW,
+                        "Roughly how much heap the rows of one transaction may take, in the table layout.")
+                .define(
+                        STATE_SCHEMA,
+                        STRING,
+                        "ctsync",
+                        new ConfigDef.NonEmptyString(),
+                        Importance.LOW,
+                        "The schema of [the sink's own tables](formats.md#the-sinks-tables).")
+                .define(
+                        LOG_RETENTION,
+                        ConfigDef.Type.LONG,
+                        604_800_000L,
+                        Range.between(1000, 315_360_000_000L),
+                        Importance.LOW,
+                        "How long rows stay in [the sync log](operations.md#the-sync-log).")
+                .define(
+                        WINDOW_BYTES,
+                        ConfigDef.Type.LONG,
+                        16L << 20,
+                        Range.atLeast(1),
+                        Importance.LOW,
+                        "Roughly how much heap a publication's unfinished window may take before it is staged in the database.")
+                .define(
+                        INEXACT_MODE,
+                        STRING,
+                        "exact",
+                        Choices.of(InexactMode.class),
+                        Importance.MEDIUM,
+                        "What to do with a value that PostgreSQL can't hold: `exact`, `warn`, `fail` or `text`; see [types](types.md#what-postgresql-cant-hold).");
+    }
+
+    public InexactMode inexactMode() {
+        return Choices.get(this, INEXACT_MODE, InexactMode.class);
+    }
+
+    public Endpoint endpoint() {
+        return new Endpoint(this);
+    }
+
+    /** The connector's name, which its offsets are kept under. */
+    public String name() {
+        return Objects.toString(originals().get("name"), "");
+    }
+
+    public String stateSchema() {
+        return getString(STATE_SCHEMA);
+    }
+
+    public boolean deletesExtraRows() {
+        return getBoolean(DELETE_ENABLED) && !Boolean.FALSE.equals(getBoolean(DELETE_EXTRA));
+    }
+
+    /** Whether the user has said what becomes of rows that the sink didn't write. */
+    public boolean hasChosenAboutExtraRows() {
+        return getBoolean(DELETE_EXTRA) != null;
+    }
+
+    public boolean isDeclaredShared(TableName table) {
+        return NamePattern.anyMatches(sharedTables, table.toString());
+    }
+
+    /** Null unless the config names it. */
+    public @Nullable ZoneId sourceZone() {
+        return zone(getString(TIME_ZONE));
+    }
+
+    private static @Nullable ZoneId zone(@Nullable Object name) {
+        return name == null || name.equals("") ? null : ZoneId.of(name.toString());
+    }
+
+    private static void checkZone(String key, @Nullable Object value) {
+        try {
+            zone(value);
+        } catch (DateTimeException e) {
+            throw new ConfigException(
+                    key,
+                    value,
+                    "Write UTC, an offset such as +01:00, or a name such as America/New_York. Windows' names aren't known.");
+        }
+    }
+
+    public boolean toleratesErrors() {
+        return connectOption("errors.tolerance").equalsIgnoreCase("all");
+    }
+
+    /** Without a dead-letter queue, a row that was tolerated would be lost. */
+    public boolean setsBadRowsAside() {
+        return toleratesErrors() && !connectOption(DEAD_LETTER_TOPIC).isEmpty();
+    }
+
+    public boolean subscribesTo(String topic) {
+        String regex = connectOption(SinkTask.TOPICS_REGEX_CONFIG);
+        return regex.isEmpty()
+                ? List.of(connectOption(SinkTask.TOPICS_CONFIG).split("\\s*,\\s*"))
+                        .contains(topic)
+                : topic.matches(regex);
+    }
+
+    private String connectOption(String key) {
+        return Objects.toString(originals().get(key), "").strip();
+    }
+
+    public Naming naming() {
+        return new Naming(
+                getString(TABLE_FORMAT),
+                NameMap.parse(getString(SCHEMA_MAPPING), 1, 1),
+                NameMap.parse(getString(TABLE_MAPPING), 2, 2),
+                NameMap.parse(getString(COLUMN_MAPPING), 3, 1));
+    }
+
+    public ProcedureNames procedureNames() {
+        return new ProcedureNames(
+                NameMap.parse(getString(UPSERT_PROCEDURES), 2, 2),
+                NameMap.parse(getString(DELETE_PROCEDURES), 2, 2),
+                NameMap.parseList(getString(ALLOWED_CALLS), 2),
+                NameMap.parse(getString(SCHEMA_MAPPING), 1, 1));
+    }
+}

@@ -1,0 +1,2 @@
+/** Opens the dialect that a URL names. */
+package io.ctsync.sink.connection;

@@ -1,0 +1,102 @@
+package io.ctsync.sink.decode;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.types.Decoding;
+import io.ctsync.common.wire.RowParameters;
+import io.ctsync.sink.model.SourceTable;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the structs of one schema as rows of a table. */
+final class RowDecoder {
+    /** What Debezium sends for a large PostgreSQL value that an update left alone. */
+    private static final String UNAVAILABLE = "__debezium_unavailable_value";
+
+    private static final byte[] UNAVAILABLE_BYTES = UNAVAILABLE.getBytes(StandardCharsets.UTF_8);
+
+    private final SourceTable table;
+    private final Field[] fields;
+    private final List<UnaryOperator<Object>> decoders = new ArrayList<>();
+
+    /** The table's columns stand for the schema's fields, in order. */
+    RowDecoder(SourceTable table, Schema schema) {
+        if (table.columns().size() != schema.fields().size()) {
+            throw new IllegalArgumentException("its key has " + schema.fields().size() + " fields, and the table's has "
+                    + table.columns().size());
+        }
+        this.table = table;
+        this.fields = schema.fields().toArray(Field[]::new);
+        for (Field field : schema.fields()) {
+            decoders.add(Decoding.decoder(
+                    field.schema(), table.columns().get(decoders.size()).type()));
+        }
+    }
+
+    /** Takes each column from its field's parameters, or else from its Connect type and the record's key. */
+    static List<Column> columns(Schema row, @Nullable Schema key) {
+        List<Column> columns = new ArrayList<>();
+        for (Field field : row.fields()) {
+            Field inKey = key == null || key.type() != Schema.Type.STRUCT ? null : key.field(field.name());
+            try {
+                columns.add(RowParameters.column(field.schema().parameters())
+                        .orElseGet(() -> new Column(
+                                0,
+                                field.name(),
+                                Decoding.infer(field.schema()),
+                                inKey == null,
+                                inKey == null ? 0 : inKey.index() + 1)));
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException("in the field " + field.name() + ", " + e.getMessage(), e);
+            }
+        }
+        if (columns.stream().noneMatch(Column::isKey)) {
+            throw new IllegalArgumentException(
+                    "it has no primary key; the record's key must be a struct of the key columns");
+        }
+        return List.copyOf(columns);
+    }
+
+    SourceTable table() {
+        return table;
+    }
+
+    @Nullable
+    Object[] decode(Struct row) {
+        @Nullable Object[] values = new Object[fields.length];
+        for (int i = 0; i < values.length; i++) {
+            // get() would put the field's default in place of NULL.
+            Object value = fields[i].schema().defaultValue() == null
+                    ? row.get(fields[i])
+                    : row.getWithoutDefault(fields[i].name());
+            values[i] = value == null ? null : decode(i, value);
+        }
+        return values;
+    }
+
+    private Object decode(int index, Object value) {
+        Column column = table.columns().get(index);
+        Object decoded;
+        try {
+            decoded = decoders.get(index).apply(value);
+        } catch (IllegalArgumentException | DateTimeException | ClassCastException e) {
+            // The cause would repeat the value.
+            throw new IllegalArgumentException(
+                    "its value for " + table.origin() + "." + column.name() + " is not a " + column.type());
+        }
+        if (column.id() == 0
+                && (UNAVAILABLE.equals(decoded)
+                        || (decoded instanceof byte[] bytes && Arrays.equals(bytes, UNAVAILABLE_BYTES)))) {
+            throw new IllegalArgumentException("Debezium left out the value of " + table.origin() + "." + column.name()
+                    + "; set REPLICA IDENTITY FULL on that table");
+        }
+        return decoded;
+    }
+}

@@ -1,0 +1,2 @@
+/** Turns Connect's records into changes. */
+package io.ctsync.sink.decode;

@@ -1,0 +1,60 @@
+package io.ctsync.sink.dialect.postgres;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Copies new rows straight into their table, which takes a third of the time of staging and upserting them. */
+final class DirectCopy {
+    /** For fewer, the savepoint's round trips cost more than is saved. */
+    private static final int FEWEST_ROWS = 500;
+
+    private final SqlSession session;
+    private final Ddl ddl;
+    private final Map<TableName, Rest> rests = new HashMap<>();
+
+    /** A row that exists puts an error in the server's log, so each one doubles the number of batches that are left out. */
+    private record Rest(long length, long left) {}
+
+    DirectCopy(SqlSession session, Ddl ddl) {
+        this.session = session;
+        this.ddl = ddl;
+    }
+
+    boolean append(Batch batch) throws SQLException {
+        if (batch.rows().size() < FEWEST_ROWS) {
+            return false;
+        }
+        Binding binding = batch.binding();
+        Rest rest = rests.getOrDefault(binding.table(), new Rest(4, 0));
+        if (rest.left() > 0) {
+            rests.put(binding.table(), new Rest(rest.length(), rest.left() - 1));
+            return false;
+        }
+        int width = binding.targets().size();
+        Savepoint before = session.connection().setSavepoint();
+        try {
+            CopyText.send(
+                    session,
+                    new StageSql(ddl, binding, "").copyToTable(),
+                    batch.rows().size(),
+                    (text, i) -> CopyText.append(text, batch.rows().get(i).values(), width));
+            session.connection().releaseSavepoint(before);
+            return true;
+        } catch (SQLException e) {
+            if (!SqlErrors.isBadRow(e)) {
+                throw SqlErrors.explained("While writing to " + binding.table() + ": ", e, "");
+            }
+            session.connection().rollback(before);
+            rests.put(binding.table(), new Rest(2 * rest.length(), rest.length()));
+            return false;
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** PostgreSQL as a destination, with all its SQL. */
+package io.ctsync.sink.dialect.postgres;

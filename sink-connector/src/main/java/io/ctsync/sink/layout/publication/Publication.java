@@ -1,0 +1,333 @@
+package io.ctsync.sink.layout.publication;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.common.wire.SequenceNumber;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.metrics.SinkMetrics;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.state.AppliedVersion;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.PartitionProgress;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.write.CallRunner;
+import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.OffsetMove;
+import io.ctsync.sink.write.PartitionOffsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows one publication's topic, and applies it at checkpoints. */
+public final class Publication {
+    private static final Logger LOG = LoggerFactory.getLogger(Publication.class);
+
+    private final Destination destination;
+    private final PartitionOffsets partitionOffsets;
+    private final TopicPartition partition;
+    private final SinkMetrics metrics;
+    private final Window window;
+    private final WindowApplier applier;
+
+    /** The notices since the last checkpoint. */
+    private final Map<Origin, Change> members = new LinkedHashMap<>();
+
+    private final Map<Origin, Change> contents = new LinkedHashMap<>();
+    /** The newest complete roster that isn't applied yet. */
+    private @Nullable List<Change> roster;
+
+    private @Nullable SequenceNumber last;
+
+    private long nextOffset;
+
+    /** Why a record since the last of the publication's own couldn't be read. */
+    private @Nullable DataException unreadable;
+    /** After someone set the offset by hand, whatever comes next is taken as the start. */
+    private boolean startsAnywhere;
+
+    public Publication(
+            Destination destination,
+            PartitionOffsets partitionOffsets,
+            TopicPartition partition,
+            StageNumbers numbers,
+            SinkMetrics metrics) {
+        if (destination.config().toleratesErrors()) {
+            throw new ConnectException("With errors.tolerance=all, Connect would skip part of a transaction of "
+                    + partition.topic() + ". Use 'none'.");
+        }
+        this.destination = destination;
+        this.partitionOffsets = partitionOffsets;
+        this.partition = partition;
+        this.metrics = metrics;
+        this.window = new Window(destination, numbers);
+        this.applier = new WindowApplier(destination, partition.topic());
+        PartitionProgress progress = partitionOffsets.progress(partition);
+        if (progress.appliedVersion().equals(AppliedVersion.WITHIN_CALL)) {
+            throw new ConnectException(
+                    "The procedure that was called for offset " + (progress.nextOffset() - 1) + " of "
+                            + partition
+                            + " committed the sink's transaction, so the destination may have only part of its work. Let it commit just what it began. "
+                            + SequenceCheck.WAY_OUT);
+        }
+        this.last = progress.sequenceNumber();
+        this.nextOffset = progress.nextOffset();
+        this.startsAnywhere = progress.stored() && last == null;
+    }
+
+    /** A sink that is behind gets several checkpoints at once, and applies only the last, or one to verify or call at. */
+    public void accept(List<DecodedRecord> batch) throws SQLException {
+        if (startsAnywhere) {
+            applier.giveUpSweeps();
+        }
+        List<DecodedRecord> events = new ArrayList<>();
+        for (DecodedRecord event : batch) {
+            if (admit(event)) {
+                events.add(event);
+            }
+        }
+        Set<DecodedRecord> due = dueCheckpoints(events);
+        for (DecodedRecord event : events) {
+            Change change = event.change();
+            if (change == null) {
+                continue;
+            }
+            ControlMessage notice = change.notice();
+            if (notice instanceof ControlMessage.Checkpoint checkpoint) {
+                close(event, requireNonNull(change.stamp()), checkpoint, due.contains(event));
+            } else if (notice instanceof ControlMessage.Call call) {
+                call(event, change, call);
+            } else if (notice instanceof ControlMessage.CopyStarted) {
+                window.start(change);
+            } else if (notice == null) {
+                window.add(change, event.bytes());
+            } else if (!(notice instanceof ControlMessage.Resumed)) {
+                (notice instanceof ControlMessage.Member ? members : contents)
+                        .put(change.table().origin(), change);
+            }
+        }
+    }
+
+    private static Set<DecodedRecord> dueCheckpoints(List<DecodedRecord> events) {
+        Set<DecodedRecord> due = Collections.newSetFromMap(new IdentityHashMap<>());
+        boolean wanted = true;
+        for (int i = events.size() - 1; i >= 0; i--) {
+            ControlMessage notice = notice(events.get(i));
+            if (wanted && notice instanceof ControlMessage.Checkpoint) {
+                due.add(events.get(i));
+                wanted = false;
+            }
+            wanted |= notice instanceof ControlMessage.Call;
+        }
+        return due;
+    }
+
+    private boolean admit(DecodedRecord event) {
+        SequenceNumber sequenceNumber = event.sequenceNumber();
+        if (sequenceNumber == null) {
+            passOverStray(event);
+            return false;
+        }
+        if (event.offset() < nextOffset) {
+            if (last != null && sequenceNumber.compareTo(last) > 0) {
+                throw PartitionOffsets.topicRecreated(event, nextOffset);
+            }
+            return false;
+        }
+        nextOffset = event.offset() + 1;
+        try {
+            if (startsAnywhere && unreadable != null) {
+                throw unreadable;
+            }
+            return isNext(event, sequenceNumber);
+        } catch (ConnectException gap) {
+            // The record that couldn't be read may be the one that is missing, and its error says more.
+            throw unreadable == null ? gap : unreadable;
+        } finally {
+            unreadable = null;
+        }
+    }
+
+    private boolean isNext(DecodedRecord event, SequenceNumber sequenceNumber) {
+        if (!startsAnywhere && !SequenceCheck.admits(last, sequenceNumber, event)) {
+            metrics.dropped(1);
+            return false;
+        }
+        if (!startsAnywhere
+                && notice(event) instanceof ControlMessage.Resumed resumed
+                && resumed.after().compareTo(Objects.requireNonNullElse(last, SequenceNumber.NONE)) > 0) {
+            throw SequenceCheck.gap(
+                    event,
+                    "the source resumed after number " + resumed.after().sequence()
+                            + " of an earlier run, which never arrived");
+        }
+        startsAnywhere = false;
+        last = sequenceNumber;
+        return true;
+    }
+
+    /** The publication's records are numbered, so the next one shows whether this was one of them. */
+    private void passOverStray(DecodedRecord event) {
+        if (event.offset() >= nextOffset) {
+            unreadable = event.failure() == null ? unreadable : event.failure();
+            if (destination.logThrottle().isNews(List.of("stray record", partition))) {
+                LOG.warn(
+                        "Offset {} of {} holds no record of the publication, and isn't applied. Let nothing else write to this topic.",
+                        event.offset(),
+                        partition);
+            }
+        }
+    }
+
+    private void close(DecodedRecord event, RecordVersion stamp, ControlMessage.Checkpoint checkpoint, boolean isDue)
+            throws SQLException {
+        List<Change> announced = takeCurrent(members, stamp);
+        List<Change> digests = takeCurrent(contents, stamp);
+        // An offset that was set by hand can lie between a roster and its checkpoint.
+        roster = checkpoint.roster() && !announced.isEmpty() ? announced : roster;
+        if (!isDue && digests.isEmpty()) {
+            return;
+        }
+        // Whatever the tables held, a copy of them all replaces it.
+        boolean startsOver = roster != null
+                && roster.stream()
+                        .allMatch(member -> window.starts(
+                                member.table().origin(),
+                                requireNonNull(member.stamp()).generation()));
+        Map<TopicPartition, PartitionProgress> next = past(
+                event,
+                (startsOver ? AppliedVersion.NOWHERE : appliedVersion()).after(stamp.asOf(), window.newestRow()));
+        applier.apply(window, roster, stamp.asOf(), new OffsetMove(destination, partitionOffsets, next));
+        partitionOffsets.applied(next);
+        roster = null;
+        if (!digests.isEmpty()) {
+            List<SyncLog.Entry> results = new Verifier(destination).verify(digests);
+            // It fails if another task took the partition, and so changed the tables, during a long scan.
+            destination.offsets().compareAndSet(partitionOffsets::progress, next);
+            destination.log().addResults(results);
+            destination.dialect().commit();
+            List<SyncLog.Entry> mismatches = results.stream()
+                    .filter(result -> result.status() == SyncLog.Status.MISMATCH)
+                    .toList();
+            mismatches.forEach(result -> LOG.error(
+                    "{} differs from its source at version {}. {}",
+                    result.table(),
+                    result.toVersion(),
+                    result.detail()));
+            metrics.verified(partition.topic(), results.size(), mismatches.size());
+        }
+        destination.log().prune();
+    }
+
+    private void requireSoleSource(ControlMessage.Call call) throws SQLException {
+        for (List<CopyState> states :
+                destination.copies().store().share(applier.members()).byTable().values()) {
+            if (states.size() > 1) {
+                throw new ConnectException(
+                        "A call of " + call.procedure()
+                                + " could meet rows that its source doesn't have, since several source tables have fed "
+                                + states.get(0).feed().table() + ": "
+                                + states.stream()
+                                        .map(state -> state.feed().origin())
+                                        .toList()
+                                + ". Set calls.enabled=false on the source. " + SequenceCheck.WAY_OUT
+                                + " A copy doesn't sweep such a table, so delete this source's rows from it before you resume.");
+            }
+        }
+    }
+
+    /** A procedure knows nothing of them, and would leave an old exact value beside its new one. */
+    private void requireNoExactColumns(ControlMessage.Call call) throws SQLException {
+        for (TableName table : applier.members()) {
+            Collection<String> exact =
+                    destination.links().read(table).exactColumns().values();
+            if (!exact.isEmpty()
+                    && destination.dialect().columns(table).stream()
+                            .anyMatch(column -> exact.contains(column.name()))) {
+                throw new ConnectException(
+                        "A call of " + call.procedure() + " wouldn't keep " + String.join(", ", exact) + " of " + table
+                                + " current. To go on with rounded values, set " + SinkConfig.INEXACT_MODE
+                                + "=warn, drop those columns, and restart the task. Otherwise set calls.enabled=false on the source. "
+                                + SequenceCheck.WAY_OUT);
+            }
+        }
+    }
+
+    private void call(DecodedRecord event, Change change, ControlMessage.Call call) throws SQLException {
+        long version = requireNonNull(change.stamp()).asOf();
+        if (appliedVersion().hasPassed(version) && window.newestRow() < 0) {
+            LOG.info(
+                    "Skipped a call of {} at version {}, which the destination has passed.", call.procedure(), version);
+            metrics.dropped(1);
+            return;
+        } else if (!appliedVersion().isAt(call.entryVersion()) || window.newestRow() >= 0) {
+            throw new ConnectException("Offset " + event.offset() + " of " + partition + " is a call of "
+                    + call.procedure() + " that must start from version " + call.entryVersion()
+                    + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on. "
+                    + SequenceCheck.WAY_OUT);
+        }
+        requireSoleSource(call);
+        requireNoExactColumns(call);
+        // First, so that a procedure that commits too often is neither run twice nor taken to be done.
+        Map<TopicPartition, PartitionProgress> within = past(event, AppliedVersion.WITHIN_CALL);
+        destination.offsets().compareAndSet(partitionOffsets::progress, within);
+        TableName procedure = new CallRunner(destination.dialect(), destination.config()).run(call);
+        Map<TopicPartition, PartitionProgress> next = past(event, AppliedVersion.at(version));
+        destination.offsets().compareAndSet(key -> requireNonNull(within.get(key)), next);
+        destination
+                .log()
+                .add(List.of(new SyncLog.Entry(
+                        procedure.toString(),
+                        version,
+                        version,
+                        RowCounts.NONE,
+                        change.versions().lagMs(),
+                        SyncLog.Status.CALLED,
+                        "")));
+        destination.dialect().commit();
+        partitionOffsets.applied(next);
+    }
+
+    private AppliedVersion appliedVersion() {
+        return partitionOffsets.progress(partition).appliedVersion();
+    }
+
+    private Map<TopicPartition, PartitionProgress> past(DecodedRecord event, AppliedVersion appliedVersion) {
+        return Map.of(
+                partition,
+                new PartitionProgress(true, event.offset() + 1, 0, Map.of(), event.sequenceNumber(), appliedVersion));
+    }
+
+    /** A cycle that was cut short leaves notices that were true at another version. */
+    private static List<Change> takeCurrent(Map<Origin, Change> notices, RecordVersion checkpoint) {
+        List<Change> current = notices.values().stream()
+                .filter(change -> change.stamp() != null
+                        && change.stamp().run() == checkpoint.run()
+                        && change.stamp().asOf() == checkpoint.asOf())
+                .toList();
+        notices.clear();
+        return current;
+    }
+
+    private static @Nullable ControlMessage notice(DecodedRecord event) {
+        return event.change() == null ? null : event.change().notice();
+    }
+}

@@ -1,0 +1,253 @@
+package io.ctsync.sink.layout.publication;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.state.PublicationState;
+import io.ctsync.sink.state.PublicationStore;
+import io.ctsync.sink.write.Destination;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Suspends a publication's constraints for as long as a table is being copied, and creates the source's. It all happens
+ * in the caller's transaction, with the record of what is suspended, so no crash can leave one off for good.
+ */
+final class PublicationConstraints {
+    private static final Logger LOG = LoggerFactory.getLogger(PublicationConstraints.class);
+    /** How long a constraint that someone adds can go unnoticed. One that refuses a write is noticed at once. */
+    private static final long CONSTRAINTS_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final Dialect dialect;
+    private final PublicationStore store;
+    private @Nullable PublicationState state;
+    private @Nullable List<DestinationConstraint> constraints;
+    private long constraintsExpiry;
+
+    PublicationConstraints(Destination destination, String topic) {
+        this.dialect = destination.dialect();
+        this.store = new PublicationStore(dialect, destination.config(), topic);
+    }
+
+    boolean isConsistent() throws SQLException {
+        return state().consistent();
+    }
+
+    List<DestinationConstraint> constraints() throws SQLException {
+        if (constraints == null || System.nanoTime() - constraintsExpiry >= 0) {
+            constraints = dialect.constraints();
+            constraintsExpiry = System.nanoTime() + CONSTRAINTS_NANOS;
+        }
+        return constraints;
+    }
+
+    /** For after a rollback. */
+    void forget() {
+        state = null;
+        constraints = null;
+    }
+
+    List<TableName> members() throws SQLException {
+        return state().members();
+    }
+
+    List<PublicationState.Edge> edges() throws SQLException {
+        return state().edges();
+    }
+
+    /** SQL Server won't change a column's type under them. The roster that follows any DDL brings them back. */
+    void dropMadeOn(TableName table) throws SQLException {
+        if (state().members().contains(table)) {
+            drop(made -> made.table().equals(table) || table.equals(made.parent()));
+            store.write(state());
+        }
+    }
+
+    /**
+     * Comes before the window's rows.
+     *
+     * @param unswept tables whose copy may be over, but which still have vanished rows
+     */
+    void suspendFor(PublicationMembers roster, Collection<TableName> unswept) throws SQLException {
+        PublicationState before = state();
+        List<PublicationState.Made> wanted =
+                roster.wanted().stream().map(PublicationMembers.Wanted::made).toList();
+        // What the source no longer has could refuse its rows.
+        drop(made -> !wanted.contains(made));
+        List<DestinationConstraint> suspended = new ArrayList<>(state().suspended());
+        List<TableName> members = roster.members();
+        List<TableName> left = Stream.concat(before.left().stream(), before.members().stream())
+                .filter(table -> !members.contains(table))
+                .distinct()
+                .toList();
+        PublicationState next = new PublicationState(
+                before.consistent() && roster.copying().isEmpty(),
+                members,
+                roster.copying(),
+                left,
+                suspended,
+                state().made(),
+                roster.edges());
+        constraints = null;
+        List<DestinationConstraint> unfit = constraints().stream()
+                .filter(constraint -> mustRest(constraint, next) || constraint.touches(unswept))
+                .toList();
+        switchOff(unfit);
+        suspended.addAll(unfit);
+        state = next;
+        if (dialect.letsOthersCommit()) {
+            // A user's procedure may commit before restoreFor() can store what is suspended.
+            store.write(next);
+        }
+        constraints = null;
+    }
+
+    /** Comes after them. */
+    void restoreFor(PublicationMembers roster) throws SQLException {
+        PublicationState now = state();
+        // Once both ends of a foreign key have left, nothing can bring them level again.
+        List<DestinationConstraint> suspended = now.suspended().stream()
+                .filter(constraint ->
+                        mustRest(constraint, now) || (constraint.parent() != null && constraint.touches(now.left())))
+                .toList();
+        switchOn(now.suspended().stream()
+                .filter(constraint -> !suspended.contains(constraint))
+                .toList());
+        List<DestinationConstraint> existing = Stream.concat(dialect.constraints().stream(), suspended.stream())
+                .toList();
+        Set<PublicationState.Made> made = new LinkedHashSet<>(now.made());
+        for (PublicationMembers.Wanted wanted : roster.wanted()) {
+            if (!wanted.touches(roster.copying())
+                    && existing.stream().noneMatch(constraint -> is(constraint, wanted.made()))) {
+                // One that someone disabled is left so.
+                if (!made.contains(wanted.made())
+                        || !dialect.hasDisabled(
+                                wanted.made().table(), wanted.made().name())) {
+                    add(wanted.statement(), wanted.made().stricter());
+                    made.add(wanted.made());
+                }
+            }
+        }
+        state = new PublicationState(
+                roster.copying().isEmpty(),
+                now.members(),
+                now.copying(),
+                now.left(),
+                suspended,
+                List.copyOf(made),
+                now.edges());
+        store.write(state);
+        constraints = null;
+    }
+
+    void switchOff(List<DestinationConstraint> some) throws SQLException {
+        for (DestinationConstraint constraint :
+                some.stream().sorted(DestinationConstraint.RESTORING.reversed()).toList()) {
+            dialect.runDdl(constraint.off());
+        }
+    }
+
+    void switchOn(List<DestinationConstraint> some) throws SQLException {
+        for (DestinationConstraint constraint :
+                some.stream().sorted(DestinationConstraint.RESTORING).toList()) {
+            try {
+                add(constraint.on(), state().made().stream().anyMatch(made -> made.stricter() && is(constraint, made)));
+            } catch (SQLException e) {
+                if (constraint.parent() == null
+                        || members().contains(constraint.table())
+                        || !SqlErrors.isConstraintViolation(e)) {
+                    throw e;
+                }
+                throw SqlErrors.explained(
+                        "Some rows of " + constraint.table() + ", which isn't replicated, refer to rows of "
+                                + constraint.parent()
+                                + " that its source doesn't have. Delete or repoint them, or during a copy set "
+                                + SinkConfig.DELETE_EXTRA + "=false. ",
+                        e,
+                        "");
+            }
+        }
+    }
+
+    /** With the foreign keys that may rest on an index among them, and those first. */
+    private void drop(Predicate<PublicationState.Made> unwanted) throws SQLException {
+        PublicationState now = state();
+        Set<TableName> affected = now.made().stream()
+                .filter(unwanted)
+                .filter(made -> !made.foreignKey())
+                .map(PublicationState.Made::table)
+                .collect(Collectors.toSet());
+        List<PublicationState.Made> dropped = now.made().stream()
+                .filter(made -> unwanted.test(made) || affected.contains(made.parent()))
+                .sorted(Comparator.comparing(made -> !made.foreignKey()))
+                .toList();
+        for (PublicationState.Made old : dropped) {
+            if (dialect.isTaken(old.table())) {
+                dialect.runDdl(
+                        old.foreignKey()
+                                ? dialect.ddl().dropConstraint(old.table(), old.name())
+                                : dialect.ddl().dropIndex(old.table(), old.name()));
+            }
+        }
+        state = new PublicationState(
+                now.consistent(),
+                now.members(),
+                now.copying(),
+                now.left(),
+                now.suspended().stream()
+                        .filter(constraint -> dropped.stream().noneMatch(old -> is(constraint, old)))
+                        .toList(),
+                now.made().stream().filter(made -> !dropped.contains(made)).toList(),
+                now.edges());
+        constraints = null;
+    }
+
+    private void add(String statement, boolean dispensable) throws SQLException {
+        Savepoint before = dispensable ? dialect.session().connection().setSavepoint() : null;
+        try {
+            dialect.runDdl(statement);
+        } catch (SQLException e) {
+            if (before == null || !SqlErrors.isConstraintViolation(e)) {
+                throw e;
+            }
+            dialect.session().connection().rollback(before);
+            constraints = null;
+            LOG.warn(
+                    "Some rows meet this foreign key only under the source's collation, so it is left out: {}",
+                    statement);
+        }
+    }
+
+    private static boolean mustRest(DestinationConstraint constraint, PublicationState state) {
+        return constraint.touches(state.copying())
+                || (constraint.parent() != null
+                        && constraint.touches(state.left())
+                        && constraint.touches(state.members()));
+    }
+
+    private static boolean is(DestinationConstraint constraint, PublicationState.Made made) {
+        return constraint.table().equals(made.table()) && constraint.name().equals(made.name());
+    }
+
+    private PublicationState state() throws SQLException {
+        if (state == null) {
+            state = store.read();
+        }
+        return state;
+    }
+}

@@ -1,0 +1,184 @@
+package io.ctsync.sink.layout.publication;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.ctsync.common.model.Constraints;
+import io.ctsync.common.model.SqlType;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.state.PublicationState;
+import io.ctsync.sink.write.Destination;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A publication's tables at the destination, and the source's constraints that those made by the sink should have. */
+record PublicationMembers(
+        List<Entry> entries, List<TableName> copying, List<Wanted> wanted, List<PublicationState.Edge> edges) {
+    private static final Logger LOG = LoggerFactory.getLogger(PublicationMembers.class);
+
+    record Entry(Binding binding, long generation) {}
+
+    record Wanted(PublicationState.Made made, String statement) {
+        boolean touches(List<TableName> tables) {
+            return tables.contains(made.table()) || (made.parent() != null && tables.contains(made.parent()));
+        }
+    }
+
+    List<TableName> members() {
+        return entries.stream().map(entry -> entry.binding().table()).toList();
+    }
+
+    static PublicationMembers bind(Destination destination, List<Change> members) throws SQLException {
+        Map<RecordShape, Binding> byShape = destination
+                .destinationTables()
+                .bind(members.stream().map(RecordShape::of).toList());
+        Map<TableName, Binding> bySource = new HashMap<>();
+        byShape.values().forEach(binding -> bySource.put(binding.origin().name(), binding));
+        // A table that began without a copy lacks parents that its children refer to.
+        Map<TableName, Binding> parents = new HashMap<>(bySource);
+        members.stream()
+                .filter(change -> !requireNonNull(change.stamp()).fullCopy())
+                .forEach(change -> parents.remove(change.table().origin().name()));
+        boolean deletes = destination.config().getBoolean(SinkConfig.DELETE_ENABLED);
+        PublicationMembers roster =
+                new PublicationMembers(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (Change change : members) {
+            ControlMessage.Member member = (ControlMessage.Member) requireNonNull(change.notice());
+            Binding binding =
+                    requireNonNull(bySource.get(change.table().origin().name()));
+            roster.entries()
+                    .add(new Entry(binding, requireNonNull(change.stamp()).generation()));
+            if (member.copying()) {
+                roster.copying().add(binding.table());
+            }
+            for (Constraints.Reference key : member.constraints().references()) {
+                Binding parent = bySource.get(key.parent());
+                if (parent != null && (binding.delegation() != null || parent.delegation() != null)) {
+                    roster.edges().add(new PublicationState.Edge(binding.table(), parent.table()));
+                }
+            }
+            // Rows that the source doesn't have could break its constraints.
+            if (binding.isMirror() && deletes) {
+                member.constraints()
+                        .uniques()
+                        .forEach(unique -> roster.want(destination.dialect().ddl(), binding, unique));
+                member.constraints()
+                        .references()
+                        .forEach(key ->
+                                roster.want(destination.dialect().ddl(), binding, key, parents.get(key.parent())));
+            }
+        }
+        roster.wanted().sort(Comparator.comparing(wanted -> wanted.made().foreignKey()));
+        return roster;
+    }
+
+    private void want(Ddl ddl, Binding binding, Constraints.Unique unique) {
+        List<Binding.Bound> columns = columns(binding, unique.columns());
+        List<Optional<String>> filter = unique.filter().stream()
+                .map(condition -> condition(ddl, binding, condition))
+                .toList();
+        if (columns.size() < unique.columns().size()
+                || filter.contains(Optional.empty())
+                || !columns.stream().allMatch(ddl::keepsValuesApart)) {
+            LOG.warn(
+                    "The unique index {} isn't created on {}, where it wouldn't mean the same.",
+                    unique.name(),
+                    binding.table());
+            return;
+        }
+        String name = ddl.constraintName(binding.table(), unique.name());
+        String where = filter.isEmpty()
+                ? ""
+                : filter.stream().map(Optional::orElseThrow).collect(joining(" AND ", " WHERE ", ""));
+        wanted.add(new Wanted(
+                new PublicationState.Made(binding.table(), name, null, false, unique.signature()),
+                ddl.addUniqueIndex(binding.table(), name, targets(columns)) + where));
+    }
+
+    private void want(Ddl ddl, Binding child, Constraints.Reference key, @Nullable Binding parent) {
+        List<Binding.Bound> columns = columns(child, key.columns());
+        List<Binding.Bound> parentColumns = parent == null ? List.of() : columns(parent, key.parentColumns());
+        if (parent == null
+                || !parent.isMirror()
+                || columns.size() + parentColumns.size() < 2 * key.columns().size()
+                || !IntStream.range(0, columns.size())
+                        .allMatch(i -> ddl.keepsValuesApart(parentColumns.get(i))
+                                && columns.get(i)
+                                        .target()
+                                        .declaration()
+                                        .equals(parentColumns.get(i).target().declaration()))) {
+            LOG.warn(
+                    "The foreign key {} isn't created on {}, where it wouldn't mean the same.",
+                    key.name(),
+                    child.table());
+            return;
+        }
+        String name = ddl.constraintName(child.table(), key.name());
+        wanted.add(new Wanted(
+                new PublicationState.Made(
+                        child.table(),
+                        name,
+                        parent.table(),
+                        columns.stream().anyMatch(ddl::comparesMoreStrictly),
+                        key.signature()),
+                ddl.addForeignKey(child.table(), name, targets(columns), parent.table(), targets(parentColumns))));
+    }
+
+    private static Optional<String> condition(Ddl ddl, Binding binding, Constraints.Condition condition) {
+        for (Binding.Bound column : columns(binding, List.of(condition.column()))) {
+            Constraints.Operator operator = condition.operator();
+            List<Optional<String>> values = condition.values().stream()
+                    .map(value -> literal(ddl, column.target().type(), operator, value))
+                    .toList();
+            if (!values.contains(Optional.empty())) {
+                String list = values.stream().map(Optional::orElseThrow).collect(joining(", "));
+                return Optional.of((ddl.quote(column.target().name()) + " " + operator.sql() + " "
+                                + (operator == Constraints.Operator.IN ? "(" + list + ")" : list))
+                        .strip());
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** DDL takes no parameters, so each value is checked against its type and written anew. */
+    private static Optional<String> literal(Ddl ddl, SqlType type, Constraints.Operator operator, String value) {
+        boolean equality = operator == Constraints.Operator.EQUAL || operator == Constraints.Operator.IN;
+        return Optional.ofNullable(
+                switch (type.family()) {
+                    case BOOLEAN -> value.matches("[01]") ? ddl.literal(value.equals("1"), type) : null;
+                    case INTEGER, DECIMAL ->
+                        value.matches("-?\\d+(\\.\\d*)?") ? new BigDecimal(value).toPlainString() : null;
+                    // Other comparisons could take in more rows under another collation.
+                    case TEXT -> equality ? ddl.literal(value, type) : null;
+                    default -> null;
+                });
+    }
+
+    private static List<Binding.Bound> columns(Binding binding, List<Integer> ids) {
+        return ids.stream()
+                .flatMap(id -> binding.columns().stream()
+                        .filter(column -> column.source().id() == id))
+                .toList();
+    }
+
+    private static List<TargetColumn> targets(List<Binding.Bound> columns) {
+        return columns.stream().map(Binding.Bound::target).toList();
+    }
+}

@@ -1,0 +1,170 @@
+package io.ctsync.sink.layout.publication;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.BoundChange;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.VersionRange;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.TableChanges;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The changes since the last checkpoint that was applied. Past a size they wait in the database, not on the heap. */
+final class Window {
+    /** The staged rows of one table in one shape and generation. */
+    record Part(Binding binding, long generation, StagedTable stage, int number) {
+        TableName table() {
+            return binding.table();
+        }
+    }
+
+    private record Generation(Origin table, long id) {}
+
+    private final Destination destination;
+    private final StageNumbers numbers;
+    private final long limitBytes;
+    private final List<Change> held = new ArrayList<>();
+    private final Map<Origin, Long> starts = new HashMap<>();
+    private final Map<List<Object>, Part> parts = new LinkedHashMap<>();
+    private final Map<TableName, VersionRange> versionsByTable = new TreeMap<>();
+    private final Map<Generation, Long> newestRows = new HashMap<>();
+    private @Nullable RecordVersion lastStamp;
+    private long heldBytes;
+    private long sequence;
+
+    Window(Destination destination, StageNumbers numbers) {
+        this.destination = destination;
+        this.numbers = numbers;
+        this.limitBytes = destination.config().getLong(SinkConfig.WINDOW_BYTES);
+    }
+
+    void add(Change change, long bytes) throws SQLException {
+        held.add(change);
+        // Rows of one table and cycle share their stamp.
+        if (change.stamp() != lastStamp && change.action() != Change.Action.DEFINE) {
+            lastStamp = requireNonNull(change.stamp());
+            newestRows.merge(
+                    new Generation(change.table().origin(), lastStamp.generation()), lastStamp.asOf(), Math::max);
+        }
+        heldBytes += bytes;
+        if (heldBytes >= limitBytes) {
+            stageHeld();
+        }
+    }
+
+    void start(Change notice) {
+        starts.put(notice.table().origin(), generation(notice));
+    }
+
+    /** Whether this generation's copy begins within the window. */
+    boolean starts(Origin table, long generation) {
+        return Objects.equals(starts.get(table), generation);
+    }
+
+    /** The highest version that a row is true at, or -1. A replaced task's can lie beyond the checkpoint that closes the window. */
+    long newestRow() {
+        return newestRows.entrySet().stream()
+                .filter(rows ->
+                        rows.getKey().id() >= starts.getOrDefault(rows.getKey().table(), 0L))
+                .mapToLong(Map.Entry::getValue)
+                .max()
+                .orElse(-1);
+    }
+
+    /** Stages the rest, and commits, so that an attempt to apply it can be rolled back and made again. */
+    List<Part> seal() throws SQLException {
+        stageHeld();
+        List<Part> sealed = List.copyOf(parts.values());
+        // A table has several parts only if its definition or generation changed within the window.
+        Collection<List<Part>> byTable = sealed.stream()
+                .collect(Collectors.groupingBy(part -> Feed.of(part.binding())))
+                .values();
+        if (byTable.size() < sealed.size()) {
+            destination.links().requireUnchanged(revisions());
+            for (List<Part> same : byTable) {
+                for (Part part : same) {
+                    for (Part other :
+                            same.stream().filter(candidate -> candidate != part).toList()) {
+                        part.stage().yieldTo(other.stage());
+                    }
+                }
+            }
+            destination.dialect().commit();
+        }
+        return sealed;
+    }
+
+    /** The oldest for each table: a part that was staged before the table changed must be staged again. */
+    Map<TableName, Long> revisions() {
+        Map<TableName, Long> revisions = new HashMap<>();
+        parts.values()
+                .forEach(part -> revisions.merge(part.table(), part.binding().revision(), Math::min));
+        return revisions;
+    }
+
+    Map<TableName, VersionRange> versionsByTable() {
+        return versionsByTable;
+    }
+
+    /** For after the parts were dropped. */
+    void clear() {
+        parts.values().forEach(part -> numbers.release(part.number()));
+        parts.clear();
+        versionsByTable.clear();
+        starts.clear();
+        newestRows.clear();
+        lastStamp = null;
+    }
+
+    private void stageHeld() throws SQLException {
+        Map<Long, List<BoundChange>> generations = destination.route(held).stream()
+                .collect(Collectors.groupingBy(
+                        routed -> generation(routed.change()), TreeMap::new, Collectors.toList()));
+        for (Map.Entry<Long, List<BoundChange>> generation : generations.entrySet()) {
+            for (TableChanges table : destination.byTable(generation.getValue())) {
+                stage(table, generation.getKey());
+            }
+        }
+        destination.dialect().commit();
+        held.clear();
+        heldBytes = 0;
+    }
+
+    private void stage(TableChanges table, long generation) throws SQLException {
+        versionsByTable.merge(table.table(), table.versions(), VersionRange::with);
+        for (Batch batch : table.batches()) {
+            Part part = parts.computeIfAbsent(List.of(batch.binding(), generation), unused -> {
+                int number = numbers.take();
+                return new Part(
+                        batch.binding(),
+                        generation,
+                        destination.dialect().stage(batch.binding(), number, true),
+                        number);
+            });
+            part.stage().load(batch, sequence);
+            sequence += batch.rows().size();
+        }
+    }
+
+    private static long generation(Change change) {
+        return requireNonNull(change.stamp()).generation();
+    }
+}

@@ -1,0 +1,254 @@
+package io.ctsync.sink.layout.publication;
+
+import static java.util.stream.Collectors.joining;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.StagedTable.Step;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.OffsetMove;
+import io.ctsync.sink.write.RefusedWriteException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies a window in one transaction. Change Tracking has lost the order that was legal at the source, so orders are
+ * tried in turn, and constraints are switched off, within that transaction, only when none passes.
+ */
+final class WindowApplier {
+    private enum Attempt {
+        /** Deletes come last, so that a cascade finds only rows that are going anyway. */
+        UPDATES_FIRST,
+        /** For a row that now refers to a new one in its own table, or across a cycle. */
+        INSERTS_FIRST,
+        /** For a unique value that a deleted row hands on. */
+        DELETES_FIRST,
+        FOREIGN_KEYS_OFF,
+        ALL_OFF;
+
+        /** A table of the destination's own relies on its cascade, so that stays on for as long as it can. */
+        boolean suspends(DestinationConstraint constraint, List<TableName> members) {
+            return this == ALL_OFF
+                    || (this == FOREIGN_KEYS_OFF
+                            && constraint.parent() != null
+                            && (!constraint.cascades() || members.contains(constraint.table())));
+        }
+
+        /** In the wrong order, a constraint that acts would lose rows rather than refuse them. */
+        boolean isUnsafeWith(DestinationConstraint constraint) {
+            return this == DELETES_FIRST
+                    ? constraint.cascades()
+                    : compareTo(DELETES_FIRST) < 0 && constraint.discards();
+        }
+    }
+
+    private final Destination destination;
+    private final Dialect dialect;
+    private final String topic;
+    private final PublicationConstraints publicationConstraints;
+    private final Map<TableName, RowCounts> counts = new HashMap<>();
+
+    WindowApplier(Destination destination, String topic) {
+        this.destination = destination;
+        this.dialect = destination.dialect();
+        this.topic = topic;
+        this.publicationConstraints = new PublicationConstraints(destination, topic);
+        destination.destinationTables().beforeRetyping(publicationConstraints::dropMadeOn);
+    }
+
+    List<TableName> members() throws SQLException {
+        return publicationConstraints.members();
+    }
+
+    /** For when the offset was set by hand, which may have skipped part of a copy. */
+    void giveUpSweeps() throws SQLException {
+        for (List<CopyState> states : destination
+                .copies()
+                .store()
+                .share(publicationConstraints.members())
+                .byTable()
+                .values()) {
+            for (CopyState state : states) {
+                if (state.noting() && state.publication().equals(topic)) {
+                    destination.copies().end(state, false);
+                    destination
+                            .copies()
+                            .report(
+                                    state.feed(),
+                                    0,
+                                    "The sink's offset was moved during its copy, so no rows are deleted at the end. Mark the table for a new copy.");
+                }
+            }
+        }
+        dialect.commit();
+    }
+
+    /** @param members a new roster, or null */
+    void apply(Window window, @Nullable List<Change> members, long version, OffsetMove offsets) throws SQLException {
+        List<Window.Part> parts = window.seal();
+        PublicationMembers roster = members == null ? null : PublicationMembers.bind(destination, members);
+        for (Attempt attempt : Attempt.values()) {
+            try {
+                offsets.begin();
+                if (attempt(attempt, window, parts, roster, version)) {
+                    offsets.finish();
+                    dialect.commit();
+                    window.clear();
+                    return;
+                }
+            } catch (SQLException e) {
+                if (attempt == Attempt.ALL_OFF || !SqlErrors.isConstraintViolation(e)) {
+                    throw e instanceof RefusedWriteException refusal && SqlErrors.isBadRow(e) ? withKey(refusal) : e;
+                }
+            }
+            dialect.rollback();
+            publicationConstraints.forget();
+        }
+        throw new IllegalStateException("With every constraint off, the last attempt is always safe");
+    }
+
+    private SQLException withKey(RefusedWriteException refusal) throws SQLException {
+        dialect.rollback();
+        // One table alone would break its foreign keys for other reasons.
+        List<DestinationConstraint> constraints = dialect.constraints().stream()
+                .filter(constraint ->
+                        constraint.touches(List.of(refusal.binding().table())))
+                .toList();
+        return refusal.withKey(dialect, refusal.stage(), () -> publicationConstraints.switchOff(constraints), "");
+    }
+
+    /** False if this order isn't safe for these tables. */
+    private boolean attempt(
+            Attempt attempt, Window window, List<Window.Part> parts, @Nullable PublicationMembers roster, long version)
+            throws SQLException {
+        counts.clear();
+        destination.links().requireUnchanged(window.revisions());
+        boolean wasConsistent = publicationConstraints.isConsistent();
+        WindowCopies copies = new WindowCopies(destination, topic, window, roster);
+        if (roster != null) {
+            publicationConstraints.suspendFor(roster, copies.unswept(roster));
+        }
+        List<TableName> members = publicationConstraints.members();
+        Set<TableName> tables = window.versionsByTable().keySet();
+        List<DestinationConstraint> constraints = publicationConstraints.constraints().stream()
+                .filter(constraint -> constraint.touches(tables))
+                .toList();
+        if (constraints.stream().anyMatch(attempt::isUnsafeWith)) {
+            return false;
+        }
+        List<DestinationConstraint> suspended = constraints.stream()
+                .filter(constraint -> attempt.suspends(constraint, members))
+                .toList();
+        publicationConstraints.switchOff(suspended);
+        List<TableName> order = TableOrder.parentsFirst(tables, constraints, publicationConstraints.edges());
+        List<Window.Part> ordered = copies.admit(parts).stream()
+                .sorted(Comparator.comparingInt(part -> order.indexOf(part.table())))
+                .toList();
+        run(ordered, Step.SETTLE, Step.REPLACE);
+        // A row that is replaced is missing for a moment, which would cascade to its children.
+        if (constraints.stream()
+                .anyMatch(constraint -> constraint.cascades()
+                        && !suspended.contains(constraint)
+                        && counts.getOrDefault(constraint.parent(), RowCounts.NONE)
+                                        .replaced()
+                                > 0)) {
+            return false;
+        }
+        write(attempt, ordered, constraints);
+        if (roster != null) {
+            copies.sweep(roster, version);
+        }
+        if (roster != null || !suspended.isEmpty()) {
+            dialect.checkDeferred();
+        }
+        publicationConstraints.switchOn(suspended);
+        if (roster != null) {
+            publicationConstraints.restoreFor(roster);
+        }
+        run(parts, Step.DROP);
+        log(window, suspended, !wasConsistent && publicationConstraints.isConsistent(), version);
+        return true;
+    }
+
+    private void write(Attempt attempt, List<Window.Part> parentsFirst, List<DestinationConstraint> constraints)
+            throws SQLException {
+        List<Window.Part> childrenFirst = new ArrayList<>(parentsFirst);
+        Collections.reverse(childrenFirst);
+        switch (attempt) {
+            case UPDATES_FIRST -> {
+                upsert(parentsFirst, constraints);
+                run(childrenFirst, Step.DELETE);
+            }
+            case INSERTS_FIRST -> {
+                run(parentsFirst, Step.INSERT);
+                run(parentsFirst, Step.UPDATE);
+                run(childrenFirst, Step.DELETE);
+                // The update also met the rows that were just inserted.
+                counts.replaceAll((table, all) -> new RowCounts(
+                        all.replaced(), all.deleted(), Math.max(0, all.updated() - all.inserted()), all.inserted()));
+            }
+            default -> {
+                run(childrenFirst, Step.DELETE);
+                upsert(parentsFirst, constraints);
+            }
+        }
+    }
+
+    /** A stage may merge the two steps, not knowing of a unique index that came later, whose values updates must free first. */
+    private void upsert(List<Window.Part> parts, List<DestinationConstraint> constraints) throws SQLException {
+        for (Window.Part part : parts) {
+            if (constraints.stream()
+                    .anyMatch(constraint ->
+                            constraint.parent() == null && constraint.table().equals(part.table()))) {
+                run(List.of(part), Step.UPDATE);
+                run(List.of(part), Step.INSERT);
+            } else {
+                run(List.of(part), Step.UPDATE, Step.INSERT);
+            }
+        }
+    }
+
+    private void run(List<Window.Part> parts, Step... steps) throws SQLException {
+        for (Window.Part part : parts) {
+            try {
+                counts.merge(part.table(), part.stage().run(steps), RowCounts::plus);
+            } catch (SQLException e) {
+                throw new RefusedWriteException(part.binding(), part.stage(), e);
+            }
+        }
+    }
+
+    private void log(Window window, List<DestinationConstraint> suspended, boolean becameConsistent, long version)
+            throws SQLException {
+        String detail = suspended.isEmpty()
+                ? ""
+                : "Switched off within the transaction: "
+                        + suspended.stream().map(DestinationConstraint::name).collect(joining(", "));
+        List<SyncLog.Entry> entries = new ArrayList<>();
+        window.versionsByTable()
+                .forEach((table, versions) -> entries.add(
+                        SyncLog.Entry.applied(table, versions, counts.getOrDefault(table, RowCounts.NONE), detail)));
+        if (becameConsistent) {
+            entries.add(SyncLog.Entry.at(
+                    topic,
+                    version,
+                    RowCounts.NONE,
+                    SyncLog.Status.CONSISTENT,
+                    "Every table is copied, and its constraints are in force."));
+        }
+        destination.log().add(entries);
+    }
+}

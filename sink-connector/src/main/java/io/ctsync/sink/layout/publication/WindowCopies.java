@@ -1,0 +1,112 @@
+package io.ctsync.sink.layout.publication;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.write.Copies;
+import io.ctsync.sink.write.Destination;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one attempt at a window does about copies. A publication is in order, so a start that was seen vouches for the rest. */
+final class WindowCopies {
+    private final Copies copies;
+    private final String topic;
+    private final CopyStore.States before;
+    private final Map<Feed, CopyState> begun = new HashMap<>();
+
+    /** Begins the copies that start in the window, each of which has a roster after it. */
+    WindowCopies(Destination destination, String topic, Window window, @Nullable PublicationMembers roster)
+            throws SQLException {
+        this.copies = destination.copies();
+        this.topic = topic;
+        Set<TableName> tables = new HashSet<>(window.versionsByTable().keySet());
+        tables.addAll(roster == null ? List.of() : roster.members());
+        this.before = copies.store().share(tables);
+        for (PublicationMembers.Entry entry : roster == null ? List.<PublicationMembers.Entry>of() : roster.entries()) {
+            Feed feed = Feed.of(entry.binding());
+            if (window.starts(feed.origin(), entry.generation()) && !hasMovedOn(feed, entry.generation())) {
+                begun.put(
+                        feed,
+                        copies.begin(
+                                entry.binding(),
+                                entry.generation(),
+                                topic,
+                                copies.isMirror(copies.store().lock(feed.table()), feed)));
+            } else if (before.of(feed) == null) {
+                copies.register(feed);
+            }
+        }
+    }
+
+    /** The tables that a sweep awaits. */
+    List<TableName> unswept(PublicationMembers roster) {
+        return roster.entries().stream()
+                .map(entry -> Feed.of(entry.binding()))
+                .filter(this::isNoting)
+                .map(Feed::table)
+                .toList();
+    }
+
+    /** Notes the keys, and returns the parts to apply: not those of a generation that another has replaced. */
+    List<Window.Part> admit(List<Window.Part> parts) throws SQLException {
+        List<Window.Part> admitted = new ArrayList<>();
+        for (Window.Part part : parts) {
+            Feed feed = Feed.of(part.binding());
+            CopyState started = begun.get(feed);
+            boolean replaced =
+                    started != null && part.generation() < started.generation() && copies.isMirror(before, feed);
+            if (!replaced && !hasMovedOn(feed, part.generation())) {
+                admitted.add(part);
+                if (isNoting(feed)) {
+                    copies.note(part.binding(), part.stage());
+                }
+            }
+        }
+        return admitted;
+    }
+
+    /** Comes after the window's rows, while the constraints are still suspended. */
+    void sweep(PublicationMembers roster, long version) throws SQLException {
+        for (PublicationMembers.Entry entry : roster.entries()) {
+            Feed feed = Feed.of(entry.binding());
+            if (isNoting(feed) && !roster.copying().contains(feed.table())) {
+                CopyState state = requireNonNull(state(feed));
+                boolean sweeps = state.generation() == entry.generation()
+                        && copies.isMirror(copies.store().lock(feed.table()), feed);
+                boolean more = sweeps;
+                while (more) {
+                    more = copies.sweep(entry.binding(), version);
+                }
+                copies.end(state, sweeps);
+            }
+        }
+    }
+
+    /** Whether a later generation came by another topic. A later one of this topic means that it is being read again. */
+    private boolean hasMovedOn(Feed feed, long generation) {
+        CopyState state = state(feed);
+        return state != null
+                && state.generation() > generation
+                && !state.publication().equals(topic)
+                && copies.isMirror(before, feed);
+    }
+
+    private boolean isNoting(Feed feed) {
+        CopyState state = state(feed);
+        return state != null && state.noting() && state.publication().equals(topic);
+    }
+
+    private @Nullable CopyState state(Feed feed) {
+        return begun.containsKey(feed) ? begun.get(feed) : before.of(feed);
+    }
+}

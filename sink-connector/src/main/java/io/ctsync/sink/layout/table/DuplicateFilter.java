@@ -1,0 +1,88 @@
+package io.ctsync.sink.layout.table;
+
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.state.AppliedVersion;
+import io.ctsync.sink.state.PartitionProgress;
+import io.ctsync.sink.write.PartitionOffsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/** Sorts a batch into what is new, what was applied before, and what a newer record has overtaken. */
+public final class DuplicateFilter {
+    private final Map<TopicPartition, PartitionProgress> next = new HashMap<>();
+    private final List<Change> changes = new ArrayList<>();
+    private final Map<Origin, String> ids = new IdentityHashMap<>();
+    private int stale;
+
+    DuplicateFilter(List<DecodedRecord> batch, PartitionOffsets partitionOffsets) {
+        for (DecodedRecord event : batch) {
+            if (!partitionOffsets.isRewinding(event.partition())) {
+                PartitionProgress progress = next.get(event.partition());
+                admit(event, progress == null ? partitionOffsets.progress(event.partition()) : progress);
+            }
+        }
+    }
+
+    /** A newer run starts from the offsets that were stored, so it may rightly be behind what its forerunner sent. */
+    static boolean isStale(RecordVersion stamp, RecordVersion last) {
+        return stamp.generation() == last.generation()
+                ? stamp.asOf() < last.asOf() && stamp.run() <= last.run()
+                : stamp.generation() < last.generation() && !stamp.relapsesFrom(last.generation());
+    }
+
+    List<Change> changes() {
+        return changes;
+    }
+
+    Map<TopicPartition, PartitionProgress> next() {
+        return next;
+    }
+
+    int stale() {
+        return stale;
+    }
+
+    private void admit(DecodedRecord event, PartitionProgress progress) {
+        Change change = event.change();
+        // A definition has an order of its own, and its topic would need a stamp for every table.
+        RecordVersion stamp = change == null || change.action() == Change.Action.DEFINE ? null : change.stamp();
+        String table = change == null ? "" : ids.computeIfAbsent(change.table().origin(), Origin::id);
+        RecordVersion last = progress.stamps().get(table);
+        if (event.offset() < progress.nextOffset()) {
+            if ((stamp != null && last != null && isStale(last, stamp))
+                    || (progress.timestamp() > 0 && event.timestamp() > progress.timestamp())) {
+                throw PartitionOffsets.topicRecreated(event, progress.nextOffset());
+            }
+            return;
+        }
+        if (event.failure() != null) {
+            throw event.failure();
+        }
+        Map<String, RecordVersion> stamps = progress.stamps();
+        if (stamp != null && last != null && isStale(stamp, last)) {
+            stale++;
+        } else if (change != null) {
+            changes.add(change);
+            if (stamp != null && !stamp.equals(last)) {
+                stamps = new HashMap<>(stamps);
+                stamps.put(table, stamp);
+            }
+        }
+        next.put(
+                event.partition(),
+                new PartitionProgress(
+                        true,
+                        event.offset() + 1,
+                        Math.max(progress.timestamp(), event.timestamp()),
+                        stamps,
+                        null,
+                        AppliedVersion.NOWHERE));
+    }
+}

@@ -1,0 +1,139 @@
+package io.ctsync.sink.layout.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.DeleteHeaders;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.PartitionProgress;
+import io.ctsync.sink.write.Copies;
+import io.ctsync.sink.write.Destination;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Ends the table layout's copies, each once the destination has passed its last row in every partition. */
+public final class Sweeper {
+    private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
+
+    private final Destination destination;
+    private final Copies copies;
+    /** Those that were found safe, which takes a scan. */
+    private final Set<CopyState> underWay = new HashSet<>();
+
+    private boolean waiting = true;
+
+    public Sweeper(Destination destination) {
+        this.destination = destination;
+        this.copies = destination.copies();
+    }
+
+    /** For when there may be a sweep that this task doesn't know of. */
+    public void wake() {
+        waiting = true;
+    }
+
+    public boolean isWaiting() {
+        return waiting;
+    }
+
+    public void run() throws SQLException {
+        if (!waiting) {
+            return;
+        }
+        List<CopyState> finished = copies.store().finished();
+        Map<TopicPartition, PartitionProgress> progress = destination
+                .offsets()
+                .read(finished.stream()
+                        .flatMap(state -> ends(state).stream())
+                        .map(Sweeper::partition)
+                        .collect(Collectors.toSet()));
+        destination.dialect().commit();
+        boolean more = false;
+        for (CopyState state : finished) {
+            more |= ends(state).stream()
+                            .anyMatch(end -> progress.getOrDefault(partition(end), PartitionProgress.NONE)
+                                                    .nextOffset()
+                                            <= end.offset()
+                                    && destination.config().subscribesTo(end.topic()))
+                    || step(state);
+        }
+        waiting = more;
+    }
+
+    /** Returns whether another is needed. */
+    private boolean step(CopyState state) throws SQLException {
+        CopyState.Finish finish = requireNonNull(state.finish());
+        Binding binding = bind(finish);
+        CopyStore.States states = copies.store().lock(state.feed().table());
+        boolean more = !state.equals(states.of(state.feed()));
+        String problem = null;
+        boolean swept = false;
+        if (!more) {
+            if (binding == null
+                    || !Feed.of(binding).equals(state.feed())
+                    || !copies.isMirror(states, state.feed())
+                    || !readsAllOf(finish.notice())) {
+                LOG.info(
+                        "{} isn't swept, since it isn't this sink's mirror of {} alone.",
+                        state.feed().table(),
+                        state.feed().origin());
+            } else if (!underWay.remove(state)
+                    && copies.isUnsafeToSweep(binding, finish.notice().rows())) {
+                problem = copies.report(
+                        state.feed(),
+                        finish.stamp().asOf(),
+                        "Some of the " + finish.notice().rows()
+                                + " rows of its copy never arrived, as when they expired, or were compacted or filtered out. So the rows that the copy didn't deliver stay, although they may have vanished at the source.");
+            } else {
+                more = copies.sweep(binding, finish.stamp().asOf());
+                swept = true;
+            }
+            if (more) {
+                underWay.add(state);
+            } else {
+                copies.end(state, swept);
+            }
+        }
+        destination.dialect().commit();
+        if (problem != null) {
+            throw new IncompleteCopyException(problem + " Mark the table for a new copy, or set "
+                    + SinkConfig.DELETE_EXTRA + "=false; then restart the task.");
+        }
+        return more;
+    }
+
+    private @Nullable Binding bind(CopyState.Finish finish) throws SQLException {
+        DeleteHeaders key = DeleteHeaders.parseTable(finish.key());
+        RecordShape shape =
+                RecordShape.of(new SourceTable(key.origin(), finish.notice().topic(), key.key(), true), finish.stamp());
+        return destination.destinationTables().bind(List.of(shape)).get(shape);
+    }
+
+    private boolean readsAllOf(ControlMessage.CopyFinished notice) {
+        return notice.ends().isEmpty()
+                ? destination.config().subscribesTo(notice.topic())
+                : notice.ends().stream().allMatch(end -> destination.config().subscribesTo(end.topic()));
+    }
+
+    private static List<ControlMessage.CopyFinished.End> ends(CopyState state) {
+        return requireNonNull(state.finish()).notice().ends();
+    }
+
+    private static TopicPartition partition(ControlMessage.CopyFinished.End end) {
+        return new TopicPartition(end.topic(), end.partition());
+    }
+}

@@ -1,0 +1,189 @@
+package io.ctsync.sink.layout.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.dialect.StagedTable.Step;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.BoundChange;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.OffsetMove;
+import io.ctsync.sink.write.PartitionOffsets;
+import io.ctsync.sink.write.RefusedWriteException;
+import io.ctsync.sink.write.TableChanges;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies a batch from table topics, in one transaction with its Kafka offsets. */
+public final class TableLayout {
+    private static final Logger LOG = LoggerFactory.getLogger(TableLayout.class);
+    private static final String WAYS_OUT =
+            "Either set topic.layout=publication on the source, which applies whole transactions, or drop or disable the constraint at the destination.";
+
+    private static final Step[] APPLY = {Step.SETTLE, Step.REPLACE, Step.DELETE, Step.UPDATE, Step.INSERT, Step.DROP};
+
+    private final Destination destination;
+    private final PartitionOffsets partitionOffsets;
+    private final Generations generations;
+    private final boolean takesDefinitions;
+    private final Set<TableName> checked = new HashSet<>();
+    private @Nullable Batch applying;
+
+    public TableLayout(Destination destination, PartitionOffsets partitionOffsets, Sweeper sweeper) {
+        this.destination = destination;
+        this.generations = new Generations(destination, sweeper);
+        this.partitionOffsets = partitionOffsets;
+        this.takesDefinitions = !destination.config().naming().dependsOnTopic();
+    }
+
+    /** @param remarks further rows for the sync log */
+    void write(List<DecodedRecord> batch, List<SyncLog.Entry> remarks) throws SQLException {
+        applying = null;
+        DuplicateFilter admitted = new DuplicateFilter(batch, partitionOffsets);
+        if (admitted.next().isEmpty()) {
+            return;
+        }
+        List<BoundChange> routed = destination.route(admitted.changes().stream()
+                .filter(change -> takesDefinitions || change.action() != Change.Action.DEFINE)
+                .toList());
+        CopyStore.States states = generations.enter(routed);
+        List<BoundChange> current = generations.current(states, routed);
+        List<TableChanges> tables = destination.byTable(current);
+        checkConstraints(tables.stream().map(TableChanges::table).collect(Collectors.toSet()));
+        OffsetMove offsets = new OffsetMove(destination, partitionOffsets, admitted.next());
+        offsets.begin();
+        boolean spares = admitted.changes().stream().anyMatch(change -> change.action() == Change.Action.SPARE);
+        Map<TableName, Long> revisions = new HashMap<>();
+        List<SyncLog.Entry> entries = new ArrayList<>(remarks);
+        for (TableChanges table : tables) {
+            RowCounts counts = RowCounts.NONE;
+            for (Batch part : table.batches()) {
+                counts = counts.plus(apply(part, states, spares));
+                revisions.put(table.table(), part.binding().revision());
+            }
+            if (!spares) {
+                entries.add(SyncLog.Entry.applied(table.table(), table.versions(), counts, ""));
+            }
+        }
+        destination.links().requireUnchanged(revisions);
+        destination.log().add(entries);
+        offsets.finish();
+        destination.dialect().commit();
+        partitionOffsets.applied(admitted.next());
+        destination.metrics().dropped(admitted.stale() + routed.size() - current.size());
+        destination.log().prune();
+        if (admitted.stale() > 0 && destination.logThrottle().isNews("stale records")) {
+            LOG.warn(
+                    "Dropped {} records that newer ones had overtaken, as happens when a replaced source task is slow to stop.",
+                    admitted.stale());
+        }
+    }
+
+    /** Rather than on the sink's own statements, such as the one that stores an offset. */
+    boolean isToBlameOnRows(SQLException error) {
+        return applying != null && SqlErrors.isBadRow(error);
+    }
+
+    /** For after the rollback. */
+    SQLException withKey(RefusedWriteException refusal) throws SQLException {
+        Batch batch = requireNonNull(applying);
+        StagedTable stage = load(batch);
+        destination.dialect().commit();
+        return refusal.withKey(
+                destination.dialect(),
+                stage,
+                () -> {},
+                SqlErrors.isConstraintViolation(refusal)
+                        ? " If this is a foreign key or a unique index that holds at the source: " + WAYS_OUT
+                        : "");
+    }
+
+    private RowCounts apply(Batch batch, CopyStore.States states, boolean spares) throws SQLException {
+        CopyState copy = states.of(Feed.of(batch.binding()));
+        boolean noting = copy != null && copy.noting();
+        Batch fresh = batch.where(true);
+        if (spares || noting || !destination.dialect().append(fresh)) {
+            return applyStaged(batch, noting, spares ? new Step[] {Step.DROP} : APPLY);
+        }
+        RowCounts appended = new RowCounts(0, 0, 0, fresh.rows().size());
+        Batch rest = batch.where(false);
+        return rest.rows().isEmpty() ? appended : appended.plus(applyStaged(rest, false, APPLY));
+    }
+
+    private RowCounts applyStaged(Batch batch, boolean noting, Step[] steps) throws SQLException {
+        applying = batch;
+        StagedTable stage = load(batch);
+        try {
+            if (noting) {
+                destination.copies().note(batch.binding(), stage);
+            }
+            RowCounts counts = stage.run(steps);
+            applying = null;
+            return counts;
+        } catch (SQLException e) {
+            throw new RefusedWriteException(batch.binding(), stage, e);
+        }
+    }
+
+    private StagedTable load(Batch batch) throws SQLException {
+        StagedTable stage = destination.dialect().stage(batch.binding(), 0, batch.isStamped());
+        try {
+            stage.load(batch, 0);
+        } catch (SQLException e) {
+            throw SqlErrors.explained("While writing to " + batch.binding().table() + ": ", e, "");
+        }
+        return stage;
+    }
+
+    /** Rows come in no order across tables or partitions, which foreign keys can't bear and unique indexes may not. */
+    private void checkConstraints(Set<TableName> tables) throws SQLException {
+        Set<TableName> unchecked = new HashSet<>(tables);
+        unchecked.removeAll(checked);
+        if (unchecked.isEmpty()) {
+            return;
+        }
+        checked.addAll(unchecked);
+        for (DestinationConstraint constraint : destination.dialect().constraints().stream()
+                .filter(candidate -> candidate.touches(unchecked))
+                .toList()) {
+            if (constraint.parent() == null) {
+                if (destination.logThrottle().isNews(constraint)) {
+                    LOG.warn(
+                            "The unique index {} of {} will stop the sink if a value moves between rows. {}",
+                            constraint.name(),
+                            constraint.table(),
+                            WAYS_OUT);
+                }
+            } else if (isReplicated(constraint.table()) && isReplicated(constraint.parent())) {
+                throw new ConnectException("The foreign key " + constraint.name() + " leads from " + constraint.table()
+                        + " to " + constraint.parent()
+                        + ", and in the table layout a child can arrive before its parent. " + WAYS_OUT);
+            }
+        }
+    }
+
+    private boolean isReplicated(TableName table) throws SQLException {
+        return checked.contains(table)
+                || !destination.links().read(table).sources().isEmpty();
+    }
+}

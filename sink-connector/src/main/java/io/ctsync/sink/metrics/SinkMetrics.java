@@ -1,0 +1,120 @@
+package io.ctsync.sink.metrics;
+
+import io.ctsync.common.monitor.Beans;
+import io.ctsync.common.monitor.LogThrottle;
+import io.ctsync.common.monitor.TaskHealth;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.state.SyncLog;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A sink task's JMX beans: its own, and one for the last verification of each publication that it applies. */
+public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SinkMetrics.class);
+
+    public interface VerificationMXBean {
+        int getTablesVerified();
+
+        int getTablesMismatched();
+
+        long getLastVerificationTimeMs();
+    }
+
+    private record Verification(int getTablesVerified, int getTablesMismatched, long getLastVerificationTimeMs)
+            implements VerificationMXBean {}
+
+    private final Beans beans;
+    private final LogThrottle progress = new LogThrottle(Duration.ofSeconds(30), System::nanoTime);
+    private final LongAdder writes = new LongAdder();
+    private final LongAdder deletes = new LongAdder();
+    private final LongAdder calls = new LongAdder();
+    private final LongAdder swept = new LongAdder();
+    private final LongAdder rejected = new LongAdder();
+    private final LongAdder stale = new LongAdder();
+    private volatile long lagMs = UNKNOWN;
+
+    public SinkMetrics(SinkConfig config) {
+        super("Writing", System::nanoTime);
+        beans = new Beans(config);
+        beans.publishForTask("sink", this);
+    }
+
+    /** Counts from the sync log's rows, so that the two agree. */
+    public void committed(List<SyncLog.Entry> entries) {
+        long oldestMs = UNKNOWN;
+        for (SyncLog.Entry entry : entries) {
+            switch (entry.status()) {
+                case COPYING, APPLIED -> {
+                    writes.add(entry.counts().inserted() + entry.counts().updated());
+                    deletes.add(entry.counts().deleted());
+                    oldestMs = Math.max(oldestMs, entry.lagMs());
+                }
+                case CALLED -> {
+                    calls.increment();
+                    oldestMs = Math.max(oldestMs, entry.lagMs());
+                }
+                case SWEPT -> swept.add(entry.counts().deleted());
+                case REJECTED -> rejected.increment();
+                default -> {}
+            }
+            if (entry.status() == SyncLog.Status.COPYING && progress.isNews(entry.status())) {
+                LOG.info("Applying the copy of {}. This task has written {} rows in all.", entry.table(), writes);
+            }
+        }
+        if (oldestMs != UNKNOWN) {
+            lagMs = oldestMs;
+            eventAt(System.currentTimeMillis());
+        }
+    }
+
+    public void dropped(int staleRecords) {
+        stale.add(staleRecords);
+    }
+
+    public void verified(String topic, int tables, int mismatched) {
+        beans.publishForTopic("verification", topic, new Verification(tables, mismatched, System.currentTimeMillis()));
+    }
+
+    @Override
+    public long getMilliSecondsBehindSource() {
+        return lagMs;
+    }
+
+    @Override
+    public long getTotalNumberOfWrites() {
+        return writes.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfDeletes() {
+        return deletes.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfCalls() {
+        return calls.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfSweptRows() {
+        return swept.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfErrantRecords() {
+        return rejected.sum();
+    }
+
+    @Override
+    public long getTotalNumberOfStaleRecords() {
+        return stale.sum();
+    }
+
+    @Override
+    public void close() {
+        beans.close();
+    }
+}

@@ -1,0 +1,2 @@
+/** The sink task's JMX beans. */
+package io.ctsync.sink.metrics;

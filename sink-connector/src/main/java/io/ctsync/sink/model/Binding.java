@@ -1,0 +1,78 @@
+package io.ctsync.sink.model;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.SinkConfig;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the rows of one source table, in one shape, go into one destination table.
+ *
+ * @param revision that of the destination table when this was worked out
+ * @param columns the key's first, in its order, then the others that can be written
+ * @param isMirror the sink created the table, and nothing else feeds it
+ * @param delegation set where procedures take the rows; the table and its columns are then the upsert procedure and its parameters
+ */
+public record Binding(
+        Origin origin,
+        TableName table,
+        long revision,
+        List<Bound> columns,
+        int keySize,
+        boolean isMirror,
+        @Nullable Delegation delegation) {
+    /**
+     * @param index the column's place in the record
+     * @param exact the text column that keeps the values which the target can't hold, once there is one
+     * @param zone that of the source's values, where they have none and the target does
+     */
+    public record Bound(
+            int index,
+            Column source,
+            TargetColumn target,
+            @Nullable TargetColumn exact,
+            @Nullable ZoneId zone) {
+        /** Refuses to guess a zone: the destination's readers would see another time than the source's do. */
+        public static Bound of(int index, Column source, TableName table, TargetColumn target, @Nullable ZoneId zone) {
+            Kind.Family from = source.type().family();
+            boolean needsZone = target.type().kind() == Kind.DATETIMEOFFSET
+                    && (from == Kind.Family.TIMESTAMP || from == Kind.Family.DATE);
+            if (needsZone && zone == null) {
+                throw new ConnectException("The source's " + source.name() + " is a " + source.type()
+                        + ", which has no time zone, and in " + table + " it goes into " + target.name() + " "
+                        + target.declaration() + ", which has one. Set " + SinkConfig.TIME_ZONE
+                        + " to the zone that the source's times are in, such as UTC or America/New_York.");
+            }
+            return new Bound(index, source, target, null, needsZone ? zone : null);
+        }
+
+        public Bound withExact(@Nullable TargetColumn column) {
+            return new Bound(index, source, target, column, zone);
+        }
+    }
+
+    /** Every column that is written: those of {@link #columns}, and then their exact columns. */
+    public List<TargetColumn> targets() {
+        return Stream.concat(
+                        columns.stream().map(Bound::target),
+                        columns.stream().flatMap(column -> Stream.ofNullable(column.exact())))
+                .toList();
+    }
+
+    public List<Bound> key() {
+        return columns.subList(0, keySize);
+    }
+
+    /** If so, one row's records can be in different partitions, and their order must be kept per key. */
+    public boolean keyHasSpellings() {
+        return key().stream()
+                .anyMatch(column -> column.source().id() != 0
+                        && column.source().type().kind().hasSpellings());
+    }
+}

@@ -1,0 +1,36 @@
+package io.ctsync.sink.model;
+
+import io.ctsync.common.model.SqlType;
+
+/**
+ * A column of a destination table.
+ *
+ * @param type the SQL Server type that has the same values
+ * @param declaration the type in the destination's own words
+ * @param generated the destination writes it, and the sink can't
+ */
+public record TargetColumn(
+        String name,
+        SqlType type,
+        String declaration,
+        boolean nullable,
+        boolean identity,
+        boolean generated,
+        boolean hasDefault) {
+    public static TargetColumn plain(String name, SqlType type, String declaration, boolean nullable) {
+        return new TargetColumn(name, type, declaration, nullable, false, false, false);
+    }
+
+    public TargetColumn named(String other) {
+        return new TargetColumn(other, type, declaration, nullable, identity, generated, hasDefault);
+    }
+
+    public TargetColumn allowingNull(boolean allowed) {
+        return new TargetColumn(name, type, declaration, allowed, identity, generated, hasDefault);
+    }
+
+    /** Whether an insert that leaves it out fails. */
+    public boolean needsValue() {
+        return !nullable && !identity && !generated && !hasDefault;
+    }
+}

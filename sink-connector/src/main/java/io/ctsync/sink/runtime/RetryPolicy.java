@@ -1,0 +1,73 @@
+package io.ctsync.sink.runtime;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.sink.model.FatalSinkException;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Decides whether a failed write is tried again. A failure counts until the batch that met it is committed. One write that
+ * succeeds isn't enough, since a publication gets back to its error only after it has read its window again, in later calls.
+ */
+final class RetryPolicy {
+    /** Two tasks that create the same row or table collide once. A collision that stays is a real violation. */
+    private static final int MAX_COLLISIONS = 4;
+
+    enum Verdict {
+        /** The database is unavailable or busy, which is waited out without limit. */
+        RETRY_LATER,
+        /** What the connection knew of a table may predate someone's ALTER, so a new connection gets a try. */
+        RETRY_NOW,
+        FAIL
+    }
+
+    private record Failures(int count, Map<TopicPartition, Long> lastOffsets) {}
+
+    private final Map<List<Object>, Failures> byKind = new HashMap<>();
+
+    /**
+     * @param lastOffsets the last offset in each partition of the batch that failed
+     * @param attempt how often this call has tried that batch, from 1
+     * @param onNewConnection whether the attempt began by connecting
+     */
+    Verdict judge(Throwable error, Map<TopicPartition, Long> lastOffsets, int attempt, boolean onNewConnection) {
+        if (error instanceof SQLException refused && SqlErrors.isTransient(refused)) {
+            return Verdict.RETRY_LATER;
+        }
+        int count = byKind.merge(
+                        kindOf(error),
+                        new Failures(1, lastOffsets),
+                        (earlier, now) -> new Failures(earlier.count() + 1, lastOffsets))
+                .count();
+        boolean lasts = onNewConnection || count > 1;
+        if (error instanceof SQLException refused) {
+            lasts = SqlErrors.isDuplicate(refused) ? Math.max(attempt, count) >= MAX_COLLISIONS : lasts || attempt > 1;
+        }
+        return lasts || error instanceof FatalSinkException || error instanceof Error
+                ? Verdict.FAIL
+                : Verdict.RETRY_NOW;
+    }
+
+    /** Forgets the failures of batches that have since been committed. */
+    void forgetOvercome(ToLongFunction<TopicPartition> nextOffset) {
+        byKind.values()
+                .removeIf(failures -> failures.lastOffsets().entrySet().stream()
+                        .allMatch(last -> nextOffset.applyAsLong(last.getKey()) > last.getValue()));
+    }
+
+    /** Called when partitions are lost, since this task will never commit their batches. */
+    void forgetAll() {
+        byKind.clear();
+    }
+
+    /** The message is no part of it, since it can hold a name, a key or a time that differs at every attempt. */
+    private static List<Object> kindOf(Throwable error) {
+        return error instanceof SQLException refused
+                ? List.of(String.valueOf(refused.getSQLState()), refused.getErrorCode())
+                : List.of(error.getClass());
+    }
+}

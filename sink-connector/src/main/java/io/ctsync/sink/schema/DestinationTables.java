@@ -1,0 +1,264 @@
+package io.ctsync.sink.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.LineageStore;
+import io.ctsync.sink.state.StateTables;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds, creates and alters destination tables, in transactions of their own, and remembers how to write to them. */
+public final class DestinationTables {
+    private static final Logger LOG = LoggerFactory.getLogger(DestinationTables.class);
+
+    public interface Listener {
+        void accept(TableName table) throws SQLException;
+    }
+
+    private final List<Listener> retypeListeners = new ArrayList<>();
+    private final Dialect dialect;
+    private final Ddl ddl;
+    private final SinkConfig config;
+    private final TablePlanner planner;
+    private final CopyStore copies;
+    private final LineageStore store;
+    private final ProcedureBinder procedures;
+    private final Map<RecordShape, Binding> bindings = new HashMap<>();
+
+    public DestinationTables(Dialect dialect, SinkConfig config, StateTables state, LineageStore store) {
+        this.dialect = dialect;
+        this.ddl = dialect.ddl();
+        this.config = config;
+        this.planner = new TablePlanner(dialect, config, state, store);
+        this.copies = new CopyStore(dialect, config);
+        this.store = store;
+        this.procedures = new ProcedureBinder(dialect, config);
+    }
+
+    /** The listener runs in the transaction that changes a column's type, ahead of that. */
+    public void beforeRetyping(Listener listener) {
+        retypeListeners.add(listener);
+    }
+
+    /** For when someone else may have altered a table. */
+    public void forget() {
+        bindings.clear();
+    }
+
+    /** Takes the shapes in order. One is left out only if it deletes from a table that doesn't exist. */
+    public Map<RecordShape, Binding> bind(Collection<RecordShape> shapes) throws SQLException {
+        for (RecordShape shape : shapes) {
+            if (!bindings.containsKey(shape)) {
+                settle(shape);
+            }
+        }
+        // Following a later shape may have changed the table under an earlier one.
+        Map<RecordShape, Binding> bound = new HashMap<>();
+        for (RecordShape shape : shapes) {
+            if (!bindings.containsKey(shape)) {
+                settle(shape);
+            }
+            Optional.ofNullable(bindings.get(shape)).ifPresent(binding -> bound.put(shape, binding));
+        }
+        boolean consistent = shapes.stream().allMatch(shape -> Objects.equals(bound.get(shape), bindings.get(shape)));
+        return consistent ? bound : bind(shapes);
+    }
+
+    /** For before the sink's own tables are created, so that a sink that was pointed at its source writes nothing there. */
+    public void requireNoSource(Collection<RecordShape> shapes) throws SQLException {
+        for (RecordShape shape : shapes) {
+            if (!shape.table().columns().isEmpty()
+                    && config.procedureNames()
+                            .upsertOf(shape.table().origin().name())
+                            .isEmpty()) {
+                planner.findOtherThanSource(shape);
+            }
+        }
+    }
+
+    /** Gives a column its exact column. The table's bindings are made anew after that. */
+    public void addExactColumn(Binding binding, Binding.Bound column) throws SQLException {
+        TableName table = binding.table();
+        store.lock();
+        LineageStore.Feeds feeds = store.read(table);
+        // Otherwise another task has changed the table, perhaps in just this way.
+        if (feeds.revision() == binding.revision()) {
+            Map<String, String> exact = new HashMap<>(feeds.exactColumns());
+            exact.put(column.target().name(), exactColumnFor(binding, column, feeds));
+            store.write(
+                    table,
+                    feeds.next(
+                            feeds.sources().isEmpty() ? ColumnLineage.claim(binding.origin(), false, false) : null,
+                            Map.of(),
+                            exact));
+        }
+        dialect.commit();
+        bindings.values().removeIf(other -> other.table().equals(table));
+    }
+
+    /** Adds it, or takes the one that the user added. A column that holds anything, or that a source feeds, isn't taken. */
+    private String exactColumnFor(Binding binding, Binding.Bound column, LineageStore.Feeds feeds) throws SQLException {
+        TableName table = binding.table();
+        Map<String, TargetColumn> existing =
+                dialect.columns(table).stream().collect(Collectors.toMap(TargetColumn::name, Function.identity()));
+        Set<String> inUse = new HashSet<>(feeds.exactColumns().values());
+        binding.targets().forEach(target -> inUse.add(target.name()));
+        feeds.sources().forEach(links -> links.links().forEach(link -> inUse.add(link.column())));
+        for (Iterator<String> names =
+                        ExactColumns.namesFor(column.target().name(), ddl).iterator();
+                ; ) {
+            String name = names.next();
+            TargetColumn found = existing.get(name);
+            if (found == null) {
+                String statement = ddl.addColumn(table, ExactColumns.define(name, ddl));
+                if (!config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+                    throw new ConnectException("The column " + column.target().name() + " of " + table
+                            + " can't hold one of the source's values exactly, and " + SinkConfig.AUTO_EVOLVE
+                            + " is off. Run: " + statement + "; then restart the task.");
+                }
+                dialect.runDdl(statement);
+                return name;
+            } else if (!inUse.contains(name)
+                    && ExactColumns.suits(found, ddl)
+                    && !dialect.session().exists(ddl.anyRow(table, ddl.quote(name) + " IS NOT NULL"), List.of())) {
+                return name;
+            }
+        }
+    }
+
+    private void settle(RecordShape shape) throws SQLException {
+        Optional<Binding> delegated = procedures.bind(shape.table());
+        if (delegated.isPresent()) {
+            keep(shape, delegated.get());
+            return;
+        }
+        TablePlanner.Plan plan = null;
+        try {
+            plan = planner.plan(shape);
+            if (plan == null && shape.table().keyOnly()) {
+                dialect.commit();
+                return;
+            }
+        } catch (ConnectException e) {
+            LOG.debug("Looking again under the lock, since another task may be halfway through a change", e);
+        }
+        if (plan == null || !plan.isSettled()) {
+            dialect.commit();
+            store.lock();
+            plan = planner.plan(shape);
+            if (plan == null && shape.table().keyOnly()) {
+                dialect.commit();
+                return;
+            } else if (plan == null) {
+                create(shape.table());
+                plan = requireNonNull(planner.plan(shape), "the table was just created");
+            }
+            plan = carryOut(plan);
+        }
+        keep(shape, binding(shape.table(), plan));
+    }
+
+    private void keep(RecordShape shape, Binding binding) throws SQLException {
+        dialect.requireMatchingKeys(binding);
+        dialect.prepare(binding);
+        dialect.commit();
+        bindings.values()
+                .removeIf(other -> other.table().equals(binding.table()) && other.revision() != binding.revision());
+        bindings.put(shape, binding);
+    }
+
+    private void create(SourceTable source) throws SQLException {
+        TableName table = planner.wantedName(source);
+        String statement = planner.createStatement(source);
+        if (!config.getBoolean(SinkConfig.AUTO_CREATE)) {
+            throw new ConnectException("The table " + table + " doesn't exist, and " + SinkConfig.AUTO_CREATE
+                    + " is off. Run: " + statement + "; then restart the task.");
+        }
+        if (dialect.isTaken(table)) {
+            throw new ConnectException("The name " + table
+                    + " differs only in letter case from that of a table that another source table feeds. With "
+                    + SinkConfig.TABLE_MAPPING
+                    + ", map it to a new table. If it was merely renamed, map it to the old one, and put that in "
+                    + SinkConfig.SHARED_TABLES + ".");
+        }
+        dialect.ensureSchema(table.schema());
+        dialect.runDdl(statement);
+        // Whatever fed an earlier table of this name has no rows in this one, and so no claim to it.
+        LineageStore.Feeds earlier = store.read(table);
+        for (Feed feed : copies.lock(table).feeds(table)) {
+            if (!feed.sourceTable().equals(Optional.of(source.origin()))) {
+                copies.delete(feed);
+            }
+        }
+        ColumnLineage own = earlier.from(source.origin())
+                .map(ColumnLineage::ofNewTable)
+                .orElse(ColumnLineage.claim(source.origin(), true, false));
+        store.write(table, new LineageStore.Feeds(earlier.revision() + 1, List.of(own)));
+    }
+
+    private TablePlanner.Plan carryOut(TablePlanner.Plan plan) throws SQLException {
+        if (plan.isSettled()) {
+            return plan;
+        }
+        List<String> statements = plan.evolution().statements();
+        if (plan.evolution().reusesNames() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+            throw new ConnectException("In " + plan.table()
+                    + " a name passes from one column to another, which the sink can follow only if it makes the change itself. Turn "
+                    + SinkConfig.AUTO_EVOLVE + " on until it has run: " + String.join("; ", statements));
+        }
+        if (!statements.isEmpty() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+            throw new ConnectException(
+                    "The table " + plan.table() + " no longer fits its source, and " + SinkConfig.AUTO_EVOLVE
+                            + " is off. Run: " + String.join("; ", statements) + "; then restart the task.");
+        }
+        for (Listener listener : plan.evolution().retypes() ? retypeListeners : List.<Listener>of()) {
+            listener.accept(plan.table());
+        }
+        for (String statement : statements) {
+            dialect.runDdl(statement);
+        }
+        LineageStore.Feeds feeds = plan.feeds()
+                .next(
+                        plan.newLinks(),
+                        plan.evolution().renames(),
+                        plan.evolution().exactColumns());
+        store.write(plan.table(), feeds);
+        return new TablePlanner.Plan(plan.table(), feeds, plan.evolution(), null);
+    }
+
+    private Binding binding(SourceTable source, TablePlanner.Plan plan) {
+        if (!source.keyOnly() && !plan.evolution().blocking().isEmpty()) {
+            TargetColumn column = plan.evolution().blocking().get(0);
+            throw new ConnectException("The column " + column.name() + " of " + plan.table()
+                    + " allows no NULL and has no default, and " + source.origin()
+                    + " has no such column. Name its counterpart in " + SinkConfig.COLUMN_MAPPING + ", or run: "
+                    + ddl.alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
+        }
+        return planner.bind(source, plan);
+    }
+}

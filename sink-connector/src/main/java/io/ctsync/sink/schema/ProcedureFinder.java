@@ -1,0 +1,91 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.ProcedureNames;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.Procedure;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Looks up the procedures that the config names. It only reads. */
+public final class ProcedureFinder {
+    private final Dialect dialect;
+    private final SinkConfig config;
+    private final ProcedureNames names;
+
+    public ProcedureFinder(Dialect dialect, SinkConfig config) {
+        this.dialect = dialect;
+        this.config = config;
+        this.names = config.procedureNames();
+    }
+
+    /** @param problems takes a config key and a message */
+    public void reportProblems(BiConsumer<String, String> problems) throws SQLException {
+        boolean deletes = config.getBoolean(SinkConfig.DELETE_ENABLED);
+        for (TableName table : names.upsertedTables()) {
+            check(SinkConfig.UPSERT_PROCEDURES, names.upsertOf(table).orElseThrow(), problems);
+            if (deletes && names.deleteOf(table).isEmpty()) {
+                problems.accept(
+                        SinkConfig.DELETE_PROCEDURES,
+                        table + " has a procedure for upserts and none for deletes. Name one here, or set "
+                                + SinkConfig.DELETE_ENABLED + "=false.");
+            }
+        }
+        for (TableName table : names.deletedTables()) {
+            check(SinkConfig.DELETE_PROCEDURES, names.deleteOf(table).orElseThrow(), problems);
+            if (names.upsertOf(table).isEmpty()) {
+                problems.accept(
+                        SinkConfig.UPSERT_PROCEDURES,
+                        table + " has a procedure for deletes and none for upserts. Name one here.");
+            }
+        }
+        for (TableName procedure : names.allowedCalls()) {
+            check(SinkConfig.ALLOWED_CALLS, names.counterpartOf(procedure).orElseThrow(), problems);
+        }
+        if (!config.deletesExtraRows() && !names.allowedCalls().isEmpty()) {
+            problems.accept(
+                    SinkConfig.ALLOWED_CALLS,
+                    "A call could meet rows that the source doesn't have. Turn on " + SinkConfig.DELETE_ENABLED
+                            + " and " + SinkConfig.DELETE_EXTRA + ", or replicate no calls.");
+        }
+    }
+
+    /** For a task, since a procedure can be dropped after the config was validated. */
+    public void requireAll() throws SQLException {
+        List<String> problems = new ArrayList<>();
+        reportProblems((key, problem) -> problems.add(key + ": " + problem));
+        if (!problems.isEmpty()) {
+            throw new ConnectException(String.join(" ", problems) + " Then restart the task.");
+        }
+    }
+
+    public Procedure find(TableName name) throws SQLException {
+        List<Procedure> any = dialect.procedures().named(name);
+        List<Procedure> exact =
+                any.stream().filter(procedure -> procedure.name().equals(name)).toList();
+        List<Procedure> found = exact.isEmpty() ? any : exact;
+        if (found.isEmpty()) {
+            throw new ConnectException("The destination has no procedure " + name
+                    + " that this login can see. Create it there, and grant the login EXECUTE on it.");
+        } else if (found.size() > 1) {
+            throw new ConnectException("The destination has several procedures named " + name
+                    + ". Give the one that the sink should call a name of its own.");
+        } else if (!found.get(0).executable()) {
+            throw new ConnectException("The login may not run the procedure " + name
+                    + ". Grant it EXECUTE on that, and on PostgreSQL USAGE on its schema.");
+        }
+        return found.get(0);
+    }
+
+    private void check(String key, TableName name, BiConsumer<String, String> problems) throws SQLException {
+        try {
+            find(name);
+        } catch (ConnectException e) {
+            problems.accept(key, String.valueOf(e.getMessage()));
+        }
+    }
+}

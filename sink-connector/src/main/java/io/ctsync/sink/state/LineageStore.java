@@ -1,0 +1,109 @@
+package io.ctsync.sink.state;
+
+import io.ctsync.common.Digest;
+import io.ctsync.common.Json;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.Conflict;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link ColumnLineage} of every source that feeds a destination table. */
+public final class LineageStore {
+    private static final int IDS_PER_QUERY = 1000;
+
+    /** @param revision rises whenever a task changes the table or its links */
+    public record Feeds(long revision, List<ColumnLineage> sources) {
+        public static final Feeds NONE = new Feeds(0, List.of());
+
+        /** They belong to the table, so every source's links have the same. */
+        public Map<String, String> exactColumns() {
+            return sources.isEmpty() ? Map.of() : sources.get(0).exactColumns();
+        }
+
+        /** The next revision, with these links in place of that source's earlier ones. */
+        public Feeds next(
+                @Nullable ColumnLineage changed, Map<String, String> renames, Map<String, String> exactColumns) {
+            Map<Origin, ColumnLineage> next = new LinkedHashMap<>();
+            sources.forEach(links -> next.put(links.origin(), links.afterDdl(renames, exactColumns)));
+            if (changed != null) {
+                next.put(changed.origin(), changed.afterDdl(Map.of(), exactColumns));
+            }
+            return new Feeds(next.isEmpty() ? 0 : revision + 1, List.copyOf(next.values()));
+        }
+
+        public Optional<ColumnLineage> from(Origin origin) {
+            return sources.stream()
+                    .filter(links -> links.origin().equals(origin))
+                    .findFirst();
+        }
+    }
+
+    private final SqlSession session;
+    private final StateSql sql;
+
+    public LineageStore(Dialect dialect, String schema) {
+        this.session = dialect.session();
+        this.sql = new StateSql(dialect.ddl(), schema);
+    }
+
+    /** Held until the transaction ends. */
+    public void lock() throws SQLException {
+        session.execute(sql.lock());
+    }
+
+    public Feeds read(TableName table) throws SQLException {
+        List<ColumnLineage> sources = new ArrayList<>();
+        List<Long> revisions = new ArrayList<>(List.of(0L));
+        session.forEach(sql.readLinks(), List.of(id(table)), row -> {
+            revisions.add(row.getLong(1));
+            sources.add(Json.read(row.getString(2), ColumnLineage.class));
+        });
+        return new Feeds(Collections.max(revisions), sources);
+    }
+
+    public void write(TableName table, Feeds feeds) throws SQLException {
+        session.call(sql.deleteLinks(), List.of(id(table)));
+        session.updateEach(
+                sql.insertLinks(),
+                feeds.sources().stream()
+                        .map(links -> List.of(
+                                id(table),
+                                links.origin().id(),
+                                table.toString(),
+                                links.origin().toString(),
+                                feeds.revision(),
+                                Json.write(links)))
+                        .toList());
+    }
+
+    /**
+     * Another task may have given a column's name to a different column. Call this after writing: the locks of the
+     * writes then keep DDL out until the commit.
+     */
+    public void requireUnchanged(Map<TableName, Long> revisions) throws SQLException {
+        Map<String, Long> current = new HashMap<>();
+        for (List<String> ids : SqlSession.inGroups(
+                revisions.keySet().stream().map(LineageStore::id).toList(), IDS_PER_QUERY)) {
+            session.forEach(sql.readRevisions(ids.size()), ids, row -> current.put(row.getString(1), row.getLong(2)));
+        }
+        for (Map.Entry<TableName, Long> table : revisions.entrySet()) {
+            if (!table.getValue().equals(current.getOrDefault(id(table.getKey()), 0L))) {
+                throw Conflict.because("another task changed " + table.getKey());
+            }
+        }
+    }
+
+    static String id(TableName table) {
+        return Digest.of(32, table.schema(), table.table());
+    }
+}

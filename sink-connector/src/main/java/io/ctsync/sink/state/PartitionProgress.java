@@ -1,0 +1,27 @@
+package io.ctsync.sink.state;
+
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.common.wire.SequenceNumber;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the destination has applied one partition.
+ *
+ * @param stored whether the destination has a row for the partition
+ * @param timestamp the highest of the records applied, or 0
+ * @param stamps the last one applied of each source table, by its id
+ * @param sequenceNumber that of a publication's last checkpoint applied
+ * @param appliedVersion that of a publication's tables
+ */
+public record PartitionProgress(
+        boolean stored,
+        long nextOffset,
+        long timestamp,
+        Map<String, RecordVersion> stamps,
+        @Nullable SequenceNumber sequenceNumber,
+        AppliedVersion appliedVersion) {
+    /** A destination that knows nothing of a partition needs all of it, whatever the consumer group says. */
+    public static final PartitionProgress NONE =
+            new PartitionProgress(false, 0, 0, Map.of(), null, AppliedVersion.NOWHERE);
+}

@@ -1,0 +1,90 @@
+package io.ctsync.sink.write;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.SqlType;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.model.Variant;
+import io.ctsync.common.types.ValueText;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.Procedures;
+import io.ctsync.sink.dialect.ValueDoesNotFitException;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Procedure;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.schema.ProcedureFinder;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.DataException;
+
+/** Runs the calls that a publication sends, each only if the allow-list has it. */
+public final class CallRunner {
+    private static final SqlType VARIANT = SqlType.of(Kind.SQL_VARIANT);
+    private static final String RESTART = " Then restart the task, which resumes with this call.";
+
+    private final Dialect dialect;
+    private final SinkConfig config;
+
+    public CallRunner(Dialect dialect, SinkConfig config) {
+        this.dialect = dialect;
+        this.config = config;
+    }
+
+    /** In the caller's transaction. Gives the name of the procedure that it ran. */
+    public TableName run(ControlMessage.Call call) throws SQLException {
+        TableName name = config.procedureNames()
+                .counterpartOf(call.procedure())
+                .orElseThrow(() -> new ConnectException("The source sent a call of " + call.procedure()
+                        + " in place of its rows, and " + SinkConfig.ALLOWED_CALLS
+                        + " doesn't have it. Install the procedure at the destination, and add it to the list."
+                        + RESTART));
+        Procedure procedure = new ProcedureFinder(dialect, config).find(name);
+        List<Procedures.Argument> arguments = call.arguments().stream()
+                .map(argument -> bind(procedure, argument))
+                .toList();
+        procedure.requireComplete(
+                arguments.stream().map(Procedures.Argument::parameter).toList(),
+                "the source's call",
+                "Give it the parameters that the source announces." + RESTART);
+        try {
+            dialect.procedures().call(procedure, arguments);
+        } catch (SQLException e) {
+            throw SqlErrors.explained("While running the procedure " + procedure.name() + ": ", e, "");
+        }
+        return procedure.name();
+    }
+
+    private Procedures.Argument bind(Procedure procedure, ControlMessage.Call.Argument argument) {
+        TargetColumn parameter = procedure
+                .parameter(argument.name())
+                .orElseThrow(() -> new ConnectException("The procedure " + procedure.name() + " has no parameter "
+                        + argument.name() + ", for which the source's call has a value. Add it." + RESTART));
+        if (argument.value() == null) {
+            return new Procedures.Argument(parameter, null);
+        }
+        Variant given = (Variant) ValueText.parse(VARIANT, argument.value());
+
+        boolean whole = parameter.type().kind() == Kind.SQL_VARIANT;
+        try {
+            return new Procedures.Argument(
+                    parameter,
+                    dialect.fit(
+                            whole ? given : given.value(),
+                            procedure.name(),
+                            Binding.Bound.of(
+                                    0,
+                                    new Column(0, argument.name(), given.type(), true, 0),
+                                    procedure.name(),
+                                    parameter,
+                                    config.sourceZone())));
+        } catch (ValueDoesNotFitException e) {
+            throw new DataException("The source's " + given.type() + " for the parameter " + parameter.name()
+                    + " of the procedure " + procedure.name() + " doesn't fit " + parameter.declaration() + ": "
+                    + e.getMessage() + ". " + e.adviceOr("Give the parameter a type that holds it") + "." + RESTART);
+        }
+    }
+}

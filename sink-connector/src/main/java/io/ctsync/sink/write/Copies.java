@@ -1,0 +1,171 @@
+package io.ctsync.sink.write;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.sink.config.ProcedureNames;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Cascade;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.CopyStore;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.SyncLog;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A copy never empties its table. Instead the sink notes every key that the new generation delivers, and at the end
+ * deletes the rest. These are the steps of that, each in the caller's transaction.
+ */
+public final class Copies {
+    private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
+    private static final int ROWS_PER_SWEEP = 100_000;
+
+    private final Dialect dialect;
+    private final SqlSession session;
+    private final SinkConfig config;
+    private final SyncLog log;
+    private final CopyStore store;
+    private final ProcedureNames procedures;
+
+    public Copies(Dialect dialect, SinkConfig config, SyncLog log) {
+        this.dialect = dialect;
+        this.session = dialect.session();
+        this.config = config;
+        this.log = log;
+        this.procedures = config.procedureNames();
+        this.store = new CopyStore(dialect, config);
+    }
+
+    public CopyStore store() {
+        return store;
+    }
+
+    /** Whether the table is meant to hold this feed's rows and no others. */
+    public boolean isMirror(CopyStore.States states, Feed feed) {
+        return config.deletesExtraRows()
+                && !config.isDeclaredShared(feed.table())
+                && states.hasOnly(feed)
+                && procedures.upsertOf(feed.origin().name()).isEmpty();
+    }
+
+    /** Records that the table has such a source, which rules out sweeping it for another. */
+    public void register(Feed feed) throws SQLException {
+        store.write(new CopyState(feed, 0, "", false, null, 0, false));
+    }
+
+    /** @param sweeps whether a sweep is to follow, which a table without rows never needs */
+    public CopyState begin(Binding binding, long generation, String publication, boolean sweeps) throws SQLException {
+        Feed feed = Feed.of(binding);
+        CopyState earlier = binding.delegation() == null
+                ? null
+                : store.share(List.of(feed.table())).of(feed);
+        if (earlier != null
+                && earlier.generation() > 0
+                && earlier.generation() < generation
+                && config.deletesExtraRows()) {
+            report(
+                    feed,
+                    0,
+                    "It is being copied again, and the sink can't know which rows the procedure has kept. Delete those that the source no longer has yourself.");
+        }
+        SweepSql sql = sql(feed);
+        boolean noting = sweeps && session.exists(sql.anyRow(), List.of());
+        CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting);
+        store.write(state);
+        session.execute(sql.drop());
+        if (state.noting()) {
+            LOG.info(
+                    "{} has rows already. When the copy of {} is complete, those that it didn't deliver are deleted.",
+                    feed.table(),
+                    feed.origin());
+            session.execute(sql.create(binding));
+            session.execute(sql.index(binding));
+        }
+        return state;
+    }
+
+    /** Comes before the stage is settled, which drops rows. */
+    public void note(Binding binding, StagedTable stage) throws SQLException {
+        session.execute(sql(Feed.of(binding)).note(binding, stage));
+    }
+
+    /** Whether there are rows to delete although some of the copy never arrived, so that they may be live ones. */
+    public boolean isUnsafeToSweep(Binding binding, long rowsCopied) throws SQLException {
+        SweepSql sql = sql(Feed.of(binding));
+        return session.one(sql.countCopied(binding), List.of(), row -> row.getLong(1)) < rowsCopied
+                && session.exists(sql.anyUnseen(binding), List.of());
+    }
+
+    /** Deletes a bounded number of rows, and returns whether there may be more. */
+    public boolean sweep(Binding binding, long version) throws SQLException {
+        long deleted;
+        try {
+            refuseCascades(binding);
+            deleted = session.count(sql(Feed.of(binding)).deleteUnseen(binding, ROWS_PER_SWEEP))[0];
+        } catch (SQLException e) {
+            throw SqlErrors.explained(
+                    "While deleting the rows of " + binding.table() + " that its source doesn't have: ",
+                    e,
+                    " To keep them, set " + SinkConfig.DELETE_EXTRA + "=false.");
+        }
+        LOG.info("Deleted {} rows of {} that its source doesn't have.", deleted, binding.table());
+        log.add(List.of(
+                SyncLog.Entry.at(binding.table(), version, new RowCounts(0, deleted, 0, 0), SyncLog.Status.SWEPT, "")));
+        return deleted >= ROWS_PER_SWEEP;
+    }
+
+    /** A publication has suspended the foreign keys that it sees by now, and the table layout allows none between its tables. */
+    private void refuseCascades(Binding binding) throws SQLException {
+        SweepSql sql = sql(Feed.of(binding));
+        String deleting = "Deleting the rows of " + binding.table() + " that its source doesn't have ";
+        String orKeep = ", or set " + SinkConfig.DELETE_EXTRA + "=false; then restart the task.";
+        for (Cascade cascade : dialect.cascadesFrom(binding.table())) {
+            long rows;
+            try {
+                rows = session.one(sql.countChildrenOfUnseen(binding, cascade), List.of(), row -> row.getLong(1));
+            } catch (SQLException e) {
+                if (!SqlErrors.isDenied(e)) {
+                    throw e;
+                }
+                throw new ConnectException(deleting + "could cascade into " + cascade.child()
+                        + ", which the sink's login can't read. Grant it SELECT on that table" + orKeep);
+            }
+            if (rows > 0) {
+                throw new ConnectException(deleting + "would change " + rows + " rows of " + cascade.child()
+                        + " too, through the foreign key " + cascade.name() + ". Delete or repoint those rows yourself"
+                        + orKeep);
+            }
+        }
+        Optional<String> grant = dialect.grantToSeeReferences(binding.table());
+        if (grant.isPresent() && session.exists(sql.anyUnseen(binding), List.of())) {
+            throw new ConnectException(
+                    deleting + "could cascade through a foreign key that the sink's login can't see. Run: "
+                            + grant.get() + ";" + orKeep.substring(1));
+        }
+    }
+
+    /** Says, in the sync log too, why a table may differ from its source. */
+    public String report(Feed feed, long version, String problem) throws SQLException {
+        String message = feed.table() + " may differ from " + feed.origin() + ". " + problem;
+        LOG.error("{}", message);
+        log.add(List.of(SyncLog.Entry.at(feed.table(), version, RowCounts.NONE, SyncLog.Status.INCOMPLETE, problem)));
+        return message;
+    }
+
+    public void end(CopyState state, boolean swept) throws SQLException {
+        store.write(state.ended(swept));
+        session.execute(sql(state.feed()).drop());
+    }
+
+    private SweepSql sql(Feed feed) {
+        return new SweepSql(dialect.ddl(), config.stateSchema(), feed);
+    }
+}

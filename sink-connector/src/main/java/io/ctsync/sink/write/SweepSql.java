@@ -1,0 +1,98 @@
+package io.ctsync.sink.write;
+
+import static java.util.stream.Collectors.joining;
+
+import io.ctsync.common.Digest;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Cascade;
+import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.state.Feed;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Every statement about the keys that a copy has delivered. They are only ever added, so a key may be there twice. */
+final class SweepSql {
+    private final Ddl ddl;
+    private final TableName table;
+    private final String name;
+    private final String seen;
+
+    SweepSql(Ddl ddl, String stateSchema, Feed feed) {
+        this.ddl = ddl;
+        this.table = feed.table();
+        this.name = "ctsync_seen_"
+                + Digest.of(24, table.schema(), table.table(), feed.origin().id());
+        this.seen = ddl.quote(new TableName(stateSchema, name));
+    }
+
+    String anyRow() {
+        return ddl.anyRow(table, "1 = 1");
+    }
+
+    String create(Binding binding) {
+        List<TargetColumn> key = key(binding);
+        return "CREATE TABLE " + seen + " ("
+                + each(binding, ", ", i -> "k" + i + " " + ddl.keyType(key.get(i)) + " NOT NULL")
+                + ", copied smallint NOT NULL)";
+    }
+
+    String index(Binding binding) {
+        return "CREATE INDEX " + ddl.quote(name + "_key") + " ON " + seen + " (" + columns(binding) + ")";
+    }
+
+    String drop() {
+        return "DROP TABLE IF EXISTS " + seen;
+    }
+
+    String note(Binding binding, StagedTable stage) {
+        return "INSERT INTO " + seen + " (" + columns(binding) + ", copied) " + stage.selectKeys();
+    }
+
+    String countCopied(Binding binding) {
+        return "SELECT SUM(CAST(1 AS bigint)) FROM (SELECT DISTINCT " + columns(binding) + " FROM " + seen
+                + " WHERE copied = 1) AS d";
+    }
+
+    String anyUnseen(Binding binding) {
+        return "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + ddl.quote(table) + " AS t WHERE " + isUnseen(binding) + ")";
+    }
+
+    String countChildrenOfUnseen(Binding binding, Cascade cascade) {
+        return "SELECT SUM(CAST(1 AS bigint)) FROM " + ddl.quote(cascade.child()) + " AS c JOIN " + ddl.quote(table)
+                + " AS t ON "
+                + IntStream.range(0, cascade.columns().size())
+                        .mapToObj(i -> "c." + ddl.quote(cascade.columns().get(i)) + " = t."
+                                + ddl.quote(cascade.parentColumns().get(i)))
+                        .collect(joining(" AND "))
+                + " WHERE " + isUnseen(binding);
+    }
+
+    String deleteUnseen(Binding binding, int limit) {
+        return ddl.deleteSome(table, key(binding), isUnseen(binding), limit);
+    }
+
+    private String isUnseen(Binding binding) {
+        List<TargetColumn> key = key(binding);
+        return "NOT EXISTS (SELECT 1 FROM " + seen + " AS n WHERE "
+                + each(
+                        binding,
+                        " AND ",
+                        i -> "n.k" + i + " = t." + ddl.quote(key.get(i).name())) + ")";
+    }
+
+    private static List<TargetColumn> key(Binding binding) {
+        return binding.key().stream().map(Binding.Bound::target).toList();
+    }
+
+    private static String columns(Binding binding) {
+        return each(binding, ", ", i -> "k" + i);
+    }
+
+    private static String each(Binding binding, String separator, IntFunction<String> text) {
+        return IntStream.range(0, binding.keySize()).mapToObj(text).collect(joining(separator));
+    }
+}

@@ -1,0 +1,144 @@
+package io.ctsync.sink.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.types.ValueText;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.ValueDoesNotFitException;
+import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.ExactValues;
+import io.ctsync.sink.model.VersionRange;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.errors.DataException;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the newest change of each key of one table. */
+public final class TableChanges {
+    private record Pending(Binding binding, Change change, List<Object> key, boolean copied, boolean fresh) {
+        /** Only its key is staged. */
+        boolean isDelete() {
+            return change.action() != Change.Action.UPSERT;
+        }
+    }
+
+    private final TableName table;
+    private final Dialect dialect;
+    private final Map<Object, Pending> newest = new LinkedHashMap<>();
+    private VersionRange versions = VersionRange.UNKNOWN;
+
+    TableChanges(TableName table, Dialect dialect) {
+        this.table = table;
+        this.dialect = dialect;
+    }
+
+    public VersionRange versions() {
+        return versions;
+    }
+
+    public TableName table() {
+        return table;
+    }
+
+    void add(Binding binding, Change change) {
+        List<Object> key = new ArrayList<>(binding.keySize());
+        for (int i = 0; i < binding.keySize(); i++) {
+            Binding.Bound column = binding.columns().get(i);
+            Object value = change.values()[column.index()];
+            if (value == null) {
+                throw new DataException("A record for " + table + " has NULL in the key column "
+                        + column.source().name() + ". Check the transforms that it passed through.");
+            }
+            key.add(value);
+        }
+        Object identity = key.size() == 1
+                ? comparable(key.get(0))
+                : key.stream().map(TableChanges::comparable).toList();
+        versions = versions.with(change.versions());
+        // Removed first, so that the map stays in order of arrival.
+        Pending earlier = newest.remove(identity);
+        boolean copied = change.versions().copy() || (earlier != null && earlier.copied());
+        boolean fresh = earlier == null ? change.fresh() : earlier.fresh();
+        newest.put(
+                identity,
+                earlier != null && isOlder(change.stamp(), earlier.change().stamp())
+                        ? new Pending(earlier.binding(), earlier.change(), earlier.key(), copied, fresh)
+                        : new Pending(binding, change, key, copied, fresh));
+    }
+
+    /** One per set of columns, which is one unless the source's definition changed within the batch. */
+    public List<Batch> batches() {
+        List<Pending> pending = new ArrayList<>(newest.values());
+        if (pending.stream().allMatch(row -> row.change().stamp() != null)) {
+            pending.sort(Comparator.comparing(row -> requireNonNull(row.change().stamp()), Batch.AGE));
+        }
+        // A delete needs only the key, which every binding has.
+        Binding current = pending.stream()
+                .filter(row -> !row.isDelete())
+                .findFirst()
+                .orElse(pending.get(0))
+                .binding();
+        List<Batch> batches = new ArrayList<>(List.of(new Batch(current, new ArrayList<>())));
+        Map<Binding, Batch> byBinding = new IdentityHashMap<>(Map.of(current, batches.get(0)));
+        int width = current.targets().size();
+        for (Pending row : pending) {
+            Binding before = current;
+            current = row.isDelete() ? current : row.binding();
+            width = current == before ? width : current.targets().size();
+            Batch batch = byBinding.get(current);
+            if (batch == null) {
+                batch = new Batch(current, new ArrayList<>());
+                byBinding.put(current, batch);
+                batches.add(batch);
+            }
+            batch.rows()
+                    .add(new Batch.Row(
+                            row.isDelete(),
+                            row.key(),
+                            fit(row, width),
+                            row.change().stamp(),
+                            row.copied(),
+                            row.fresh() && !row.isDelete()));
+        }
+        return batches;
+    }
+
+    private @Nullable Object[] fit(Pending row, int width) {
+        @Nullable Object[] values = new Object[width];
+        List<Binding.Bound> columns =
+                row.isDelete() ? row.binding().key() : row.binding().columns();
+        int nextExact = columns.size();
+        for (int i = 0; i < columns.size(); i++) {
+            Binding.Bound column = columns.get(i);
+            Object value = row.change().values()[column.index()];
+            if (column.exact() != null && !row.isDelete()) {
+                values[nextExact++] = value != null && dialect.alters(value, column) ? ExactValues.text(value) : null;
+            }
+            try {
+                if (value == null && !column.target().nullable()) {
+                    throw new ValueDoesNotFitException("it is NULL");
+                }
+                values[i] = value == null ? null : dialect.fit(value, table, column);
+            } catch (ValueDoesNotFitException e) {
+                throw e.explain(row.binding(), column, row.key(), dialect.ddl());
+            }
+        }
+        return values;
+    }
+
+    private static Object comparable(Object value) {
+        return value instanceof Long ? value : ValueText.format(value);
+    }
+
+    private static boolean isOlder(@Nullable RecordVersion stamp, @Nullable RecordVersion other) {
+        return stamp != null && other != null && Batch.AGE.compare(stamp, other) < 0;
+    }
+}

@@ -1,0 +1,72 @@
+package io.ctsync.source.catalog;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.SqlType;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.ValueReader;
+import io.ctsync.common.types.ValueText;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.sql.CallSql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads the tables in which procedures announce their calls. */
+public record CallLog(SqlSession session) {
+    private static final SqlType VARIANT = SqlType.of(Kind.SQL_VARIANT);
+
+    /** Oldest first. The consumer must not use the session. */
+    public void forEach(long since, long upto, Consumer<AnnouncedCall> consumer) throws SQLException {
+        try {
+            session.forEach(
+                    CallSql.ANNOUNCED,
+                    List.of(since, upto),
+                    row -> consumer.accept(new AnnouncedCall(
+                            row.getLong(1), row.getLong(2), row.getLong(3), row.getInt(4) == 1, row.getInt(5))));
+        } catch (SQLException e) {
+            throw explained(e);
+        }
+    }
+
+    public ControlMessage.Call read(AnnouncedCall call) throws SQLException {
+        return new ControlMessage.Call(
+                session.one(
+                        CallSql.PROCEDURE,
+                        List.of(call.id()),
+                        row -> new TableName(row.getString(1), row.getString(2))),
+                call.entryVersion(),
+                arguments(call.id()));
+    }
+
+    /** Throws what reading would. */
+    public void probe(long currentVersion) throws SQLException {
+        forEach(currentVersion, currentVersion, call -> {});
+        arguments(0);
+    }
+
+    private List<ControlMessage.Call.Argument> arguments(long id) throws SQLException {
+        try {
+            return session.list(CallSql.ARGUMENT_VALUES, List.of(id), row -> {
+                String name = row.getString(1);
+                Object value = new ValueReader(row, 2).read(VARIANT);
+                return new ControlMessage.Call.Argument(
+                        name.replaceFirst("^@", ""), value == null ? null : ValueText.format(value));
+            });
+        } catch (SQLException e) {
+            throw explained(e);
+        }
+    }
+
+    private static SQLException explained(SQLException e) {
+        return SqlErrors.isTransient(e)
+                ? e
+                : SqlErrors.explained(
+                        "Can't read the announced calls: ",
+                        e,
+                        " Run source-calls.sql in the source database, with its grants, or set " + SourceConfig.CALLS
+                                + "=false.");
+    }
+}

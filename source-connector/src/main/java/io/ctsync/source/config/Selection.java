@@ -1,0 +1,82 @@
+package io.ctsync.source.config;
+
+import io.ctsync.common.Digest;
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which tables, columns and rows the config asks for.
+ *
+ * @param filters conditions by schema.table
+ */
+public record Selection(
+        List<NamePattern> tableIncludes,
+        List<NamePattern> tableExcludes,
+        List<NamePattern> columnIncludes,
+        List<NamePattern> columnExcludes,
+        Map<String, String> filters,
+        List<NamePattern> waivers,
+        Publications publications) {
+
+    public boolean includes(TableName table) {
+        String name = table.toString();
+        return (tableIncludes.isEmpty() || NamePattern.anyMatches(tableIncludes, name))
+                && !NamePattern.anyMatches(tableExcludes, name)
+                && publications.admits(table)
+                && !CallTables.contains(table);
+    }
+
+    public boolean includes(TableName table, Column column) {
+        return column.isKey()
+                || ((columnIncludes.isEmpty() || NamePattern.anyMatches(columnIncludes, table + "." + column.name()))
+                        && !excludes(table, column));
+    }
+
+    private boolean excludes(TableName table, Column column) {
+        return NamePattern.anyMatches(columnExcludes, table + "." + column.name());
+    }
+
+    /** Whether it keeps any column or row of a table out. */
+    public boolean guardsWithinTables() {
+        return !columnIncludes.isEmpty() || !columnExcludes.isEmpty() || !filters.isEmpty();
+    }
+
+    /** Whether what was kept out of this table under earlier names no longer counts. */
+    public boolean waives(TableName table) {
+        return NamePattern.anyMatches(waivers, table.toString());
+    }
+
+    public Optional<String> keyProblem(TableName table, Column column) {
+        return column.isKey() && excludes(table, column)
+                ? Optional.of(
+                        "The column " + table + "." + column.name()
+                                + " is excluded, but it is part of the primary key, which every record needs. Narrow the pattern, or exclude the table.")
+                : Optional.empty();
+    }
+
+    public @Nullable RowFilter filter(TableName table) {
+        String exact = filters.get(table.toString());
+        return exact != null
+                ? new RowFilter(exact)
+                : filters.entrySet().stream()
+                        .filter(filter -> filter.getKey().equalsIgnoreCase(table.toString()))
+                        .map(filter -> new RowFilter(filter.getValue()))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** What offsets keep of a pattern. */
+    public static String digest(NamePattern pattern) {
+        return Digest.of(6, pattern);
+    }
+
+    /** Changes whenever the column lists do. */
+    public String columnRulesDigest() {
+        return Digest.of(8, columnIncludes, columnExcludes);
+    }
+}

@@ -1,0 +1,132 @@
+package io.ctsync.source.emit;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Carries records from the reader thread to poll(). It is bounded in bytes, which keeps memory flat. */
+public final class RecordQueue {
+    /** The structs and the offset around a row's values. */
+    private static final long RECORD_OVERHEAD = 1200;
+
+    /** Waking poll() costs more than making a record, and in exactly-once mode each poll is a transaction. */
+    private static final int WORTH_WAKING = 500;
+
+    private record Item(SourceRecord record, long bytes) {}
+
+    /** What it holds now, and how many records have come and gone. */
+    public record Level(long bytes, long added, long taken) {}
+
+    /** Connect kept a snapshot waiting for too long, as when the connector is paused or Kafka is slow. */
+    public static final class Stalled extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final long capacityBytes;
+    private final Duration stallLimit;
+    private final Deque<Item> items = new ArrayDeque<>();
+    private long bytes;
+    private long taken;
+    private long released;
+    private long waitedNanos;
+    private boolean closed;
+    private @Nullable ConnectException failure;
+
+    public RecordQueue(long capacityBytes, Duration stallLimit) {
+        this.capacityBytes = capacityBytes;
+        this.stallLimit = stallLimit;
+    }
+
+    /** Comes before each snapshot, when waiting costs the server nothing. */
+    public synchronized void awaitRoom() throws InterruptedException {
+        while (bytes >= capacityBytes && !closed) {
+            wait();
+        }
+        waitedNanos = 0;
+    }
+
+    /** Comes before each row. It throws {@link Stalled} once this snapshot's waits add up to the limit. */
+    public synchronized void awaitRoomInSnapshot() {
+        try {
+            while (bytes >= capacityBytes && !closed) {
+                if (waitedNanos >= stallLimit.toNanos()) {
+                    throw new Stalled();
+                }
+                long start = System.nanoTime();
+                TimeUnit.NANOSECONDS.timedWait(this, stallLimit.toNanos() - waitedNanos);
+                waitedNanos += System.nanoTime() - start;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            closed = true;
+        }
+    }
+
+    /** Never waits, so that a cycle's few control records can't keep it from ending. A closed queue throws CancellationException. */
+    public synchronized void add(SourceRecord record, long valueBytes) {
+        if (closed) {
+            throw new CancellationException();
+        }
+        items.add(new Item(record, valueBytes + RECORD_OVERHEAD));
+        bytes += valueBytes + RECORD_OVERHEAD;
+        if (items.size() == WORTH_WAKING || bytes >= capacityBytes) {
+            notifyAll();
+        }
+    }
+
+    /** Lets poll() have the records so far, however few they are. */
+    public synchronized void release() {
+        released = taken + items.size();
+        if (!items.isEmpty()) {
+            notifyAll();
+        }
+    }
+
+    /** The reader's failure is thrown once the records before it have been taken. */
+    public synchronized List<SourceRecord> take(int limit, Duration patience) throws InterruptedException {
+        boolean ready = items.size() >= WORTH_WAKING || bytes >= capacityBytes || taken < released;
+        if (!ready && failure == null && !closed) {
+            TimeUnit.NANOSECONDS.timedWait(this, patience.toNanos());
+        }
+        if (items.isEmpty() && failure != null) {
+            throw failure;
+        }
+        List<SourceRecord> batch = new ArrayList<>();
+        while (batch.size() < limit && !items.isEmpty()) {
+            Item item = items.remove();
+            bytes -= item.bytes();
+            batch.add(item.record());
+        }
+        taken += batch.size();
+        notifyAll();
+        return batch;
+    }
+
+    public synchronized Level level() {
+        return new Level(bytes, taken + items.size(), taken);
+    }
+
+    public synchronized void awaitEmpty() throws InterruptedException {
+        release();
+        while (!items.isEmpty() && !closed) {
+            wait();
+        }
+    }
+
+    public synchronized void fail(ConnectException error) {
+        failure = error;
+        notifyAll();
+    }
+
+    public synchronized void close() {
+        closed = true;
+        notifyAll();
+    }
+}

@@ -1,0 +1,2 @@
+/** Makes Connect's records, and queues them for poll(). */
+package io.ctsync.source.emit;

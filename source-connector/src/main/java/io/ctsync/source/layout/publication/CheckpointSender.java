@@ -1,0 +1,196 @@
+package io.ctsync.source.layout.publication;
+
+import io.ctsync.common.model.Constraints;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.monitor.LogThrottle;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.SequenceNumber;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.ConstraintCatalog;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.table.Interval;
+import io.ctsync.source.table.SnapshotTransaction;
+import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TaskScope;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a publication's cycles: with its roster when that changed, its digests when they are due, and a checkpoint. */
+public final class CheckpointSender {
+    static final long NO_VERSION = -1;
+
+    private record Announced(LocalDateTime modified, long generation) {}
+
+    private static final Constraints NO_CONSTRAINTS = new Constraints(List.of(), List.of());
+
+    private final TaskScope task;
+    private final String database;
+    private final SequenceNumber resumedAfter;
+    private final LogThrottle warnings = new LogThrottle();
+    private final @Nullable Interval verification;
+    /** What the last roster was made from. */
+    private @Nullable Map<TableName, Announced> announced;
+
+    private Set<TableName> announcedCopying = Set.of();
+    private long sentAtCheckpoint;
+    private boolean hasRoster;
+    /** That of the last checkpoint or call. */
+    private long sentVersion = NO_VERSION;
+    /** That of the last complete cycle or call. It is higher if other tables drew the versions between. */
+    private long completeVersion = NO_VERSION;
+
+    public CheckpointSender(TaskScope task, String database, Collection<PositionFormat.Stored> stored) {
+        this.task = task;
+        this.database = database;
+        this.resumedAfter = stored.stream()
+                .filter(offset -> offset.position() != null
+                        && offset.position().publication().equals(task.publication()))
+                .map(PositionFormat.Stored::sequenceNumber)
+                .max(Comparator.naturalOrder())
+                .orElse(SequenceNumber.NONE);
+        long intervalMs = task.config().getLong(SourceConfig.VERIFICATION_INTERVAL);
+        this.verification = intervalMs == 0 ? null : new Interval(task.clock(), intervalMs);
+    }
+
+    public boolean isVerificationDue() {
+        return verification != null && verification.isDue();
+    }
+
+    /** Whether this run has sent a checkpoint at which no table was being copied, and no roster since. */
+    public boolean isConsistent() {
+        return announced != null && announcedCopying.isEmpty() && !hasRoster;
+    }
+
+    /** Comes before anything else that a cycle sends. */
+    public void open(DatabaseVersion now) {
+        if (task.run().sent() == 0) {
+            send(new ControlMessage.Resumed(resumedAfter), now);
+        }
+    }
+
+    /** Runs in the cycle's snapshot, after every table was read. Returns whether it sent a roster. */
+    public boolean describe(SnapshotTransaction snapshot, Map<TableReader, CatalogTable> tables) throws SQLException {
+        Map<TableName, Announced> definitions = definitions(tables);
+        Set<TableName> copying = tables.keySet().stream()
+                .filter(TableReader::isCopying)
+                .map(TableReader::name)
+                .collect(Collectors.toSet());
+        // Copies that end one by one are announced together, or the rosters would grow with the square of the tables.
+        if (hasRoster
+                || !definitions.equals(announced)
+                || !announcedCopying.containsAll(copying)
+                || (copying.isEmpty() && !announcedCopying.isEmpty())) {
+            hasRoster = true;
+            sendRoster(snapshot, tables);
+            if (verification != null && hasNewGeneration(definitions)) {
+                verification.bringForward();
+            }
+            announced = definitions;
+            announcedCopying = copying;
+        }
+        if (verification != null && copying.isEmpty() && verification.isDue()) {
+            sendDigests(snapshot, tables.keySet());
+            verification.done();
+        }
+        return hasRoster;
+    }
+
+    /** Runs once it is certain that no table was passed over. */
+    public void checkpoint(DatabaseVersion now) {
+        if (task.run().sent() != sentAtCheckpoint) {
+            send(new ControlMessage.Checkpoint(hasRoster), now);
+            sentAtCheckpoint = task.run().sent();
+            hasRoster = false;
+            sentVersion = now.version();
+        }
+        completeVersion = now.version();
+    }
+
+    /**
+     * The version at which a sink stands once it has all that was sent, if there is one. A run's first cycle has none, since the
+     * run before it may have sent more than its offsets say.
+     */
+    long checkpointed() {
+        return task.run().sent() == sentAtCheckpoint ? completeVersion : NO_VERSION;
+    }
+
+    /** Whether the last roster still describes these tables and their constraints. */
+    boolean hasAnnounced(Map<TableReader, CatalogTable> tables) {
+        return definitions(tables).equals(announced);
+    }
+
+    /** A sink deletes a table's vanished rows only when a roster says that its copy is over. */
+    boolean announcedAsCopying(TableName table) {
+        return announcedCopying.contains(table);
+    }
+
+    /** For a call that starts from {@link #checkpointed}. It counts as a checkpoint itself. */
+    void call(ControlMessage.Call call, long version, DatabaseVersion now) {
+        if (sentVersion != call.entryVersion()) {
+            send(new ControlMessage.Checkpoint(false), now.at(call.entryVersion()));
+        }
+        send(call, now.at(version));
+        sentAtCheckpoint = task.run().sent();
+        sentVersion = version;
+        completeVersion = version;
+    }
+
+    private static Map<TableName, Announced> definitions(Map<TableReader, CatalogTable> tables) {
+        Map<TableName, Announced> definitions = new HashMap<>();
+        tables.forEach((reader, table) -> definitions.put(
+                table.name(),
+                new Announced(table.modified(), reader.position().identity().generation())));
+        return definitions;
+    }
+
+    private boolean hasNewGeneration(Map<TableName, Announced> definitions) {
+        Map<TableName, Announced> before = Objects.requireNonNullElse(announced, Map.of());
+        return definitions.entrySet().stream().anyMatch(table -> {
+            Announced known = before.get(table.getKey());
+            return known == null || known.generation() != table.getValue().generation();
+        });
+    }
+
+    /** Outside a snapshot, they are true at the checkpoint's version only if that is still the current one. */
+    private void sendDigests(SnapshotTransaction snapshot, Set<TableReader> tables) throws SQLException {
+        Map<TableReader, ControlMessage.Content> digests = new LinkedHashMap<>();
+        for (TableReader table : tables) {
+            digests.put(table, table.digest(snapshot));
+        }
+        if (snapshot.isolated()
+                || new Catalog(snapshot.session()).fingerprint().version()
+                        == snapshot.now().version()) {
+            digests.forEach((table, digest) -> table.announce(snapshot, digest));
+        }
+    }
+
+    /** Outside a snapshot, the rows of one cycle needn't meet the source's constraints. */
+    private void sendRoster(SnapshotTransaction snapshot, Map<TableReader, CatalogTable> tables) throws SQLException {
+        Map<Integer, ConstraintCatalog.Sent> sent = new HashMap<>();
+        tables.forEach((reader, table) -> sent.put(table.objectId(), reader.asSent()));
+        Map<Integer, Constraints> constraints =
+                snapshot.isolated() ? ConstraintCatalog.among(snapshot.session(), sent, warnings) : Map.of();
+        tables.forEach((reader, table) -> reader.announce(
+                snapshot,
+                new ControlMessage.Member(
+                        reader.isCopying(), constraints.getOrDefault(table.objectId(), NO_CONSTRAINTS))));
+    }
+
+    private void send(ControlMessage notice, DatabaseVersion now) {
+        task.queue().add(task.run().notice(task.config().topicPrefix(), database, now, notice), 0);
+        task.run().count();
+    }
+}

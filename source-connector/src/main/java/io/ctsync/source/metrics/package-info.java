@@ -1,0 +1,2 @@
+/** The source task's JMX beans. */
+package io.ctsync.source.metrics;

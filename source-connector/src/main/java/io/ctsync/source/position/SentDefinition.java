@@ -1,0 +1,150 @@
+package io.ctsync.source.position;
+
+import io.ctsync.common.Digest;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.SqlType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/**
+ * What is remembered of a table's definition, so that a change is understood even across a restart.
+ *
+ * @param definition rises with every change
+ * @param lastColumnId the highest id that the table had, sent or not
+ * @param rules a digest of the column lists
+ * @param filter a digest of the row filter
+ * @param text the stored form, made once because every offset holds it
+ */
+public record SentDefinition(
+        long definition,
+        int lastColumnId,
+        String rules,
+        String filter,
+        List<Entry> entries,
+        Memory memory,
+        String text) {
+
+    /**
+     * A column that is sent.
+     *
+     * @param field its name in records
+     * @param name a digest of its name
+     * @param collation a digest of its collation
+     */
+    public record Entry(
+            int id, String field, SqlType type, boolean nullable, int keyOrdinal, String name, String collation) {
+        static Entry of(Column column, String field) {
+            SqlType type = column.type();
+            return new Entry(
+                    column.id(),
+                    field,
+                    SqlType.parse(type.declaration(), null),
+                    column.nullable(),
+                    column.keyOrdinal(),
+                    Digest.of(6, column.name()),
+                    Digest.of(6, String.valueOf(type.collation())));
+        }
+
+        private static Entry parse(String text) {
+            String[] parts = text.split(":", -1);
+            if (parts.length != 7) {
+                throw new IllegalArgumentException("a column of 'shape' is incomplete");
+            }
+            return new Entry(
+                    Integer.parseInt(parts[0]),
+                    parts[1],
+                    SqlType.parse(parts[2], null),
+                    parts[3].equals("1"),
+                    Integer.parseInt(parts[4]),
+                    parts[5],
+                    parts[6]);
+        }
+
+        private String format() {
+            return id + ":" + field + ":" + type + ":" + (nullable ? 1 : 0) + ":" + keyOrdinal + ":" + name + ":"
+                    + collation;
+        }
+    }
+
+    /**
+     * What must outlast a column's absence.
+     *
+     * @param retired the last type of each field that is no longer sent, which a registry may still know
+     * @param excluded by column id, a digest of the pattern that excluded it
+     */
+    public record Memory(Map<String, SqlType> retired, Map<Integer, String> excluded) {
+        static final Memory NONE = new Memory(Map.of(), Map.of());
+    }
+
+    static SentDefinition of(
+            long definition, int lastColumnId, String rules, String filter, List<Entry> entries, Memory memory) {
+        StringJoiner text = new StringJoiner(" ")
+                .add(definition + " " + lastColumnId)
+                .add(rules)
+                .add(filter);
+        entries.forEach(entry -> text.add(entry.format()));
+        new TreeMap<>(memory.retired()).forEach((field, type) -> text.add("retired:" + field + ":" + type));
+        new TreeMap<>(memory.excluded()).forEach((id, pattern) -> text.add("excluded:" + id + ":" + pattern));
+        return new SentDefinition(definition, lastColumnId, rules, filter, entries, memory, text.toString());
+    }
+
+    static SentDefinition parse(String text) {
+        String[] parts = text.split(" ", -1);
+        if (parts.length < 5) {
+            throw new IllegalArgumentException("'shape' is incomplete");
+        }
+        List<Entry> entries = new ArrayList<>();
+        Memory memory = new Memory(new HashMap<>(), new HashMap<>());
+        for (String part : Arrays.copyOfRange(parts, 4, parts.length)) {
+            String[] fields = part.split(":", -1);
+            if (fields.length == 3 && fields[0].equals("retired")) {
+                memory.retired().put(fields[1], SqlType.parse(fields[2], null));
+            } else if (fields.length == 3 && fields[0].equals("excluded")) {
+                memory.excluded().put(Integer.valueOf(fields[1]), fields[2]);
+            } else {
+                entries.add(Entry.parse(part));
+            }
+        }
+        return of(Long.parseLong(parts[0]), Integer.parseInt(parts[1]), parts[2], parts[3], entries, memory);
+    }
+
+    /** For a table that took this one's name. The ids mean nothing there, but a registry still knows the fields. */
+    SentDefinition ofEarlierTable() {
+        return of(definition, 0, rules, filter, List.of(), new Memory(fieldTypes(), Map.of()));
+    }
+
+    /** After a restore, a column that was dropped can be back, so the lists decide anew which are sent. */
+    SentDefinition ofOtherHistory() {
+        return of(definition, 0, rules, filter, entries, memory);
+    }
+
+    /** The last type of every field that was ever sent. */
+    Map<String, SqlType> fieldTypes() {
+        Map<String, SqlType> types = new HashMap<>(memory.retired());
+        entries.forEach(entry -> types.put(entry.field(), entry.type()));
+        return types;
+    }
+
+    Optional<Entry> entry(int columnId) {
+        return entries.stream().filter(entry -> entry.id() == columnId).findFirst();
+    }
+
+    List<SqlType> keyTypes() {
+        return entries.stream()
+                .filter(entry -> entry.keyOrdinal() > 0)
+                .sorted(Comparator.comparingInt(Entry::keyOrdinal))
+                .map(Entry::type)
+                .toList();
+    }
+
+    public List<String> fields() {
+        return entries.stream().map(Entry::field).toList();
+    }
+}

@@ -1,0 +1,187 @@
+package io.ctsync.source.runtime;
+
+import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.monitor.TaskHealth;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogChangedException;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Database;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.layout.publication.CheckpointSender;
+import io.ctsync.source.sql.CatalogSql;
+import io.ctsync.source.sql.TableSql;
+import io.ctsync.source.table.Interval;
+import io.ctsync.source.table.SnapshotTransaction;
+import io.ctsync.source.table.TableReader;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** One look at the database for all of a task's tables, over one connection. */
+final class PollCycle {
+
+    private final SqlSession session;
+    private final Database database;
+    private final TaskTables tables;
+    private final SourceConfig config;
+    private final @Nullable CheckpointSender checkpoints;
+    private final Catalog catalog;
+    private final TableLocator locator;
+    private final String recoveryFork;
+    private final boolean showsCommitTimes;
+    private final boolean isolated;
+    private final Interval heartbeat;
+    private Catalog.@Nullable Fingerprint lastFingerprint;
+    private @Nullable String startSnapshotSql;
+
+    PollCycle(SqlSession session, Database database, String recoveryFork, TaskTables tables) throws SQLException {
+        this.session = session;
+        this.database = database;
+        this.recoveryFork = recoveryFork;
+        this.tables = tables;
+        this.config = tables.task().config();
+        this.checkpoints = tables.checkpoints();
+        this.catalog = new Catalog(session);
+        this.locator = new TableLocator(session, database, tables.task().selection());
+        this.showsCommitTimes = catalog.showsCommitTimes();
+        this.isolated = config.readsSnapshots();
+        this.heartbeat = new Interval(tables.task().clock(), config.getLong(SourceConfig.HEARTBEAT_INTERVAL));
+        session.execute(CatalogSql.SESSION_OPTIONS);
+        session.connection()
+                .setTransactionIsolation(
+                        isolated ? ISQLServerConnection.TRANSACTION_SNAPSHOT : Connection.TRANSACTION_READ_COMMITTED);
+    }
+
+    /** Returns whether the next one should follow at once. */
+    boolean run() throws SQLException {
+        List<TableReader> readers = tables.active();
+        if (readers.isEmpty()) {
+            return false;
+        }
+        Catalog.Fingerprint fingerprint = catalog.fingerprint();
+        boolean beats = heartbeat.isDue();
+        if (!beats
+                && fingerprint.equals(lastFingerprint)
+                && (checkpoints == null || !checkpoints.isVerificationDue())
+                && readers.stream().noneMatch(TableReader::isBusy)) {
+            return false;
+        }
+        if (beats) {
+            tables.task().metrics().streaming().retention(catalog.retentionMs().orElse(TaskHealth.UNKNOWN));
+        }
+        Set<TableReader> present;
+        try {
+            present = read(readers, beats, fingerprint);
+        } catch (SQLException e) {
+            if (SqlErrors.isDenied(e)) {
+                if (!session.connection().getAutoCommit()) {
+                    session.connection().rollback();
+                }
+                locator.requireAccess(readers);
+            }
+            throw e;
+        }
+        lastFingerprint = fingerprint;
+        if (beats) {
+            heartbeat.done();
+        }
+        return present.stream().anyMatch(TableReader::isHurried);
+    }
+
+    /** The server's, when the last run began. */
+    long version() {
+        return lastFingerprint == null ? 0 : lastFingerprint.version();
+    }
+
+    /** Returns the tables that were there. */
+    private Set<TableReader> read(List<TableReader> readers, boolean beats, Catalog.Fingerprint before)
+            throws SQLException {
+        if (isolated && !beginSnapshot(readers)) {
+            locator.checkAbsent(readers, Set.of(), beats);
+            return Set.of();
+        }
+        // The next attempt's look at the database says what to do.
+        DatabaseVersion now = catalog.now(recoveryFork)
+                .orElseThrow(() -> new CatalogChangedException("Change Tracking was turned off"));
+        SnapshotTransaction snapshot = new SnapshotTransaction(session, now, showsCommitTimes, isolated);
+        Map<TableReader, CatalogTable> present = locator.tracked(readers);
+        for (Map.Entry<TableReader, CatalogTable> table : present.entrySet()) {
+            if (table.getValue().minValidVersion() == null) {
+                locator.requireAccess(readers);
+                throw new CatalogChangedException(
+                        "The tracking of " + table.getValue().name() + " changed during a read");
+            }
+            table.getKey().checkHistory(table.getValue(), now);
+        }
+        if (checkpoints != null) {
+            checkpoints.open(now);
+        }
+        long sent = tables.task().run().sent();
+        if (lastFingerprint == null || !lastFingerprint.definitions().equals(before.definitions())) {
+            tables.task().guards().observe(snapshot);
+        }
+        new SnapshotRound(snapshot, tables, database, locator, present).run(beats);
+        if (isolated && tables.task().run().sent() > sent) {
+            requireSnapshotsVersion(now);
+        }
+        // The catalog isn't versioned, so a roster could name a constraint that this snapshot's rows don't meet yet.
+        if (checkpoints != null
+                && checkpoints.describe(snapshot, present)
+                && !catalog.fingerprint().definitions().equals(before.definitions())) {
+            throw new SQLTransientException("A table's definition changed during the snapshot");
+        }
+        // This commits.
+        session.connection().setAutoCommit(true);
+        locator.checkAbsent(readers, present.keySet(), beats);
+        if (checkpoints != null && readers.stream().noneMatch(TableReader::isSuspended)) {
+            checkpoints.checkpoint(now);
+        }
+        return present.keySet();
+    }
+
+    /** Microsoft's documentation only implies that the version is the snapshot's. If it weren't, changes would be passed over. */
+    private void requireSnapshotsVersion(DatabaseVersion now) throws SQLException {
+        long version = catalog.now(recoveryFork).map(DatabaseVersion::version).orElse(now.version());
+        if (version != now.version()) {
+            throw new ConnectException(
+                    "This server's Change Tracking version moved from " + now.version() + " to " + version
+                            + " within one snapshot, so changes may have been passed over. Set "
+                            + SourceConfig.ISOLATION
+                            + "=read_committed, and run ctsync resync for every table. Please report this, with the server's version.");
+        }
+    }
+
+    /** False if there is no table to begin it with. */
+    private boolean beginSnapshot(List<TableReader> readers) throws SQLException {
+        if (startSnapshotSql == null) {
+            startSnapshotSql = findSnapshotStart(readers);
+        }
+        if (startSnapshotSql == null) {
+            return false;
+        }
+        session.connection().setAutoCommit(false);
+        // Fetched to its end, since the driver drops an error in a result that is merely closed.
+        session.forEach(startSnapshotSql, List.of(), row -> {});
+        return true;
+    }
+
+    private @Nullable String findSnapshotStart(List<TableReader> readers) throws SQLException {
+        for (CatalogTable table : locator.tracked(readers).values()) {
+            for (CatalogColumn column : locator.columnsOf(List.of(table)).getOrDefault(table.objectId(), List.of())) {
+                if (column.column().isKey()) {
+                    return TableSql.startSnapshot(table.name(), column.column());
+                }
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,187 @@
+package io.ctsync.source.runtime;
+
+import io.ctsync.common.jdbc.Backoff;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.monitor.LogThrottle;
+import io.ctsync.common.sqlserver.DatabaseIdentity;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogChangedException;
+import io.ctsync.source.catalog.Database;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.RecordQueue;
+import io.ctsync.source.emit.RowLimit;
+import io.ctsync.source.metrics.SourceMetrics;
+import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TaskClock;
+import io.ctsync.source.table.TrackingOffTimeout;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A task's reader thread: it runs cycles, reconnects after faults that pass, and reports those that don't. */
+public final class PollLoop implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PollLoop.class);
+    private static final long STOP_WAIT_MS = 2_000;
+    /** DDL explains a missing column a few times. After that it is a filter that names one. */
+    private static final int MAX_MISSING_OBJECTS = 6;
+
+    private final SourceConfig config;
+    private final OffsetStorageReader offsets;
+    private final RecordQueue queue;
+    private final TaskClock clock;
+    private final RowLimit rowLimit;
+    private final TrackingOffTimeout untracked;
+    private final SourceMetrics metrics;
+    private final LogThrottle logThrottle = new LogThrottle();
+    private final Thread thread = new Thread(this::run, "ctsync-reader");
+    private final Backoff backoff = new Backoff();
+    private volatile boolean stopped;
+    private volatile @Nullable SqlSession session;
+    private @Nullable TaskTables tables;
+    private int missingObjects;
+
+    public PollLoop(SourceConfig config, OffsetStorageReader offsets, RecordQueue queue, TaskClock clock) {
+        this.config = config;
+        this.offsets = offsets;
+        this.queue = queue;
+        this.clock = clock;
+        this.rowLimit = new RowLimit(config.maxRowBytes());
+        this.untracked = new TrackingOffTimeout(config, clock);
+        this.metrics = new SourceMetrics(config, queue, clock::nanos);
+    }
+
+    public void start() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void close() {
+        stopped = true;
+        metrics.close();
+        queue.close();
+        rowLimit.reportUnwritten();
+        SqlSession open = session;
+        if (open != null) {
+            open.cancel();
+        }
+        thread.interrupt();
+        if (open == null) {
+            return;
+        }
+        try {
+            thread.join(STOP_WAIT_MS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        open.close();
+    }
+
+    private void run() {
+        try {
+            long delayMs = 0;
+            while (!stopped) {
+                clock.pause(delayMs);
+                try (SqlSession open =
+                        config.endpoint().openSqlServer(SourceConfig.APPLICATION, Endpoint.LOGIN_SECONDS)) {
+                    session = open;
+                    metrics.streaming().connected(true);
+                    read(open);
+                    delayMs = backoff.nextMs();
+                } catch (SQLException e) {
+                    delayMs = delayAfter(e);
+                } catch (RecordQueue.Stalled e) {
+                    // An open query blocks DDL, and its snapshot holds up the server's cleanup.
+                    if (logThrottle.isNews(e.getClass())) {
+                        LOG.info(
+                                "Connect is slow to take records, so the snapshot ends here, and a new one goes on once it has.");
+                    }
+                    queue.awaitEmpty();
+                    delayMs = 0;
+                }
+            }
+        } catch (InterruptedException | RuntimeException | Error e) {
+            // A thread that died unseen would look like a table without changes.
+            if (!stopped) {
+                queue.fail(
+                        e instanceof ConnectException known
+                                ? known
+                                : new ConnectException("The reader failed: " + e, e));
+            }
+        }
+    }
+
+    /** Returns when the task stops, or to wait for Change Tracking to be turned on again. */
+    private void read(SqlSession open) throws SQLException, InterruptedException {
+        Catalog catalog = new Catalog(open);
+        Database database = catalog.database();
+        if (!database.tracked() && !database.readOnly() && untracked.lasts()) {
+            if (tables != null) {
+                tables.readers().forEach(TableReader::forgetHistory);
+            }
+            return;
+        }
+        List<String> problems = database.problems(config.readsSnapshots());
+        if (!problems.isEmpty()) {
+            throw new ConnectException(String.join(" ", problems));
+        }
+        untracked.reset();
+        String recoveryFork = catalog.recoveryFork();
+        if (tables == null) {
+            tables = resume(database, catalog, recoveryFork);
+        }
+        tables.task().run().readsFrom(DatabaseIdentity.read(open, recoveryFork));
+        PollCycle cycle = new PollCycle(open, database, recoveryFork, tables);
+        while (!stopped) {
+            queue.awaitRoom();
+            long began = clock.nanos();
+            boolean hurried = cycle.run();
+            queue.release();
+            CycleProgress.take(tables, began, cycle.version());
+            backoff.reset();
+            missingObjects = 0;
+            clock.pause(hurried ? 0 : config.getLong(SourceConfig.POLL_INTERVAL));
+        }
+    }
+
+    private TaskTables resume(Database database, Catalog catalog, String recoveryFork) throws SQLException {
+        if (recoveryFork.isEmpty()) {
+            LOG.warn(
+                    "This login can't read sys.database_recovery_status, so a restore of {} is noticed only while its version is still behind. After a restore, copy its tables again.",
+                    database.name());
+        }
+
+        return TaskTables.resume(
+                config,
+                database.name(),
+                PositionFormat.stored(offsets, database.name(), config.taskTables()),
+                offsets,
+                catalog.now("").map(DatabaseVersion::timeMs).orElse(0L),
+                queue,
+                rowLimit,
+                clock,
+                metrics);
+    }
+
+    private long delayAfter(SQLException error) {
+        if (stopped) {
+            return 0;
+        }
+        metrics.streaming().connected(false);
+        String cause = config.endpoint().describe(error);
+        boolean metDdl = error instanceof CatalogChangedException || SqlErrors.isMissingObject(error);
+        if (!SqlErrors.isTransient(error) && !(metDdl && ++missingObjects < MAX_MISSING_OBJECTS)) {
+            throw new ConnectException("SQL Server refused the source: " + cause);
+        }
+        metrics.streaming().outage().failed(cause);
+        return backoff.nextMs();
+    }
+}

@@ -1,0 +1,88 @@
+package io.ctsync.source.runtime;
+
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.sqlserver.ColumnCatalog;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Database;
+import io.ctsync.source.catalog.PermissionCheck;
+import io.ctsync.source.config.Selection;
+import io.ctsync.source.table.TableReader;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+
+/** Matches a task's tables with the catalog's, and finds out why one is missing or can't be read. */
+final class TableLocator {
+    private final Catalog catalog;
+    private final PermissionCheck access;
+    private final SqlSession session;
+
+    TableLocator(SqlSession session, Database database, Selection selection) {
+        this.session = session;
+        this.catalog = new Catalog(session);
+        this.access = new PermissionCheck(session, database, selection);
+    }
+
+    Map<TableReader, CatalogTable> tracked(List<TableReader> readers) throws SQLException {
+        return match(readers, catalog.trackedTables());
+    }
+
+    Map<Integer, List<CatalogColumn>> columnsOf(Collection<CatalogTable> tables) throws SQLException {
+        return ColumnCatalog.read(
+                session, tables.stream().map(CatalogTable::objectId).toList());
+    }
+
+    /** @param thorough also looks whether a table that was gone is back without its tracking */
+    void checkAbsent(List<TableReader> readers, Set<TableReader> present, boolean thorough) throws SQLException {
+        List<TableReader> unexplained = readers.stream()
+                .filter(reader -> !present.contains(reader) && (thorough || !reader.isGone()))
+                .toList();
+        if (unexplained.isEmpty()) {
+            return;
+        }
+        Map<TableReader, CatalogTable> visible = match(unexplained, catalog.allTables());
+        for (TableReader reader : unexplained) {
+            CatalogTable table = visible.get(reader);
+            if (table == null) {
+                failOn(access.problemWithHidden(reader.name()).stream().toList());
+                reader.markGone();
+            } else if (!table.tracked()) {
+                reader.markUntracked();
+            }
+        }
+    }
+
+    void requireAccess(List<TableReader> readers) throws SQLException {
+        Map<TableReader, CatalogTable> present = tracked(readers);
+        failOn(access.problems(List.copyOf(present.values()), columnsOf(present.values())));
+        checkAbsent(readers, present.keySet(), false);
+    }
+
+    private static void failOn(List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw new ConnectException(
+                    String.join(" ", problems) + " Then restart the task; it resumes where it stopped.");
+        }
+    }
+
+    private static Map<TableReader, CatalogTable> match(List<TableReader> readers, List<CatalogTable> tables) {
+        Map<TableName, CatalogTable> byName = new HashMap<>();
+        tables.forEach(table -> byName.put(table.name(), table));
+        Map<TableReader, CatalogTable> matched = new LinkedHashMap<>();
+        for (TableReader reader : readers) {
+            CatalogTable table = byName.get(reader.name());
+            if (table != null) {
+                matched.put(reader, table);
+            }
+        }
+        return matched;
+    }
+}

@@ -1,0 +1,147 @@
+package io.ctsync.source.runtime;
+
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.monitor.Outage;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.config.Selection;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.position.PositionFormat;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceConnectorContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the list of tables to replicate, and asks for new task configs when it grows. */
+public final class TableMonitor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TableMonitor.class);
+
+    private final SourceConfig config;
+    private final Selection selection;
+    private final SourceConnectorContext context;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(work -> {
+        Thread thread = new Thread(work, "ctsync-table-monitor");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** A table never leaves: its task must see whether it was dropped, or lost its tracking or a permission. */
+    private volatile List<TableName> tables = List.of();
+
+    private volatile @Nullable SqlSession session;
+    private boolean knowsUntracked;
+    private final Outage outage = new Outage("Looking for new tables", System::nanoTime);
+
+    public TableMonitor(SourceConfig config, SourceConnectorContext context) {
+        this.config = config;
+        this.selection = config.selection();
+        this.context = context;
+    }
+
+    public void start() {
+        refresh();
+        long interval = config.getLong(SourceConfig.TABLE_POLL_INTERVAL);
+        timer.scheduleWithFixedDelay(this::watch, interval, interval, TimeUnit.MILLISECONDS);
+    }
+
+    public List<TableName> tables() {
+        return tables;
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+        disconnect();
+    }
+
+    private void watch() {
+        try {
+            if (refresh()) {
+                context.requestTaskReconfiguration();
+            }
+        } catch (RuntimeException e) {
+            if (!timer.isShutdown()) {
+                context.raiseError(e);
+                close();
+            }
+        } finally {
+            if (timer.isShutdown()) {
+                disconnect();
+            }
+        }
+    }
+
+    /** Returns whether the list grew. */
+    private boolean refresh() {
+        try {
+            SqlSession open = session;
+            if (open == null) {
+                open = config.endpoint().openSqlServer(SourceConfig.APPLICATION + "-monitor", Endpoint.LOGIN_SECONDS);
+                session = open;
+            }
+            Set<TableName> found = new TreeSet<>(tables);
+            found.addAll(find(new Catalog(open)));
+            boolean grew = found.size() > tables.size();
+            tables = List.copyOf(found);
+            outage.ended();
+            return grew;
+        } catch (SQLException e) {
+            disconnect();
+            String message =
+                    "Can't list the tracked tables: " + config.endpoint().describe(e);
+            if (!SqlErrors.isTransient(e)) {
+                throw new ConnectException(message);
+            }
+            if (!timer.isShutdown()) {
+                outage.failed(config.endpoint().describe(e));
+            }
+            return false;
+        }
+    }
+
+    private List<TableName> find(Catalog catalog) throws SQLException {
+        List<TableName> found = new ArrayList<>();
+        List<TableName> untracked = new ArrayList<>();
+        for (CatalogTable table : knowsUntracked ? catalog.trackedTables() : catalog.allTables()) {
+            if (selection.includes(table.name())) {
+                (table.tracked() ? found : untracked).add(table.name());
+            }
+        }
+        if (!untracked.isEmpty()) {
+            // One that has an offset lost its tracking while the connector was down, which must not pass unnoticed.
+            found.addAll(PositionFormat.stored(
+                            context.offsetStorageReader(), catalog.database().name(), untracked)
+                    .keySet());
+        }
+        for (NamePattern pattern : knowsUntracked ? List.<NamePattern>of() : selection.tableIncludes()) {
+            if (found.stream().noneMatch(table -> pattern.matches(table.toString()))) {
+                LOG.warn(
+                        "'{}' matches no tracked table that this login can see. Was it dropped, or a permission revoked?",
+                        pattern);
+            }
+        }
+        knowsUntracked = true;
+        return found;
+    }
+
+    private void disconnect() {
+        SqlSession open = session;
+        session = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Every statement that the source sends or suggests, so that a DBA can review them. */
+package io.ctsync.source.sql;

@@ -1,0 +1,77 @@
+package io.ctsync.source.table;
+
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.wire.ControlRecord;
+import io.ctsync.source.emit.RowEvent;
+import io.ctsync.source.emit.TableRecords;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.sql.Query;
+import java.sql.SQLException;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a query's rows, each with the position that follows it. It holds one back, so that the last can carry the end. */
+final class RowEmitter {
+    /** Unwinds a query that has had its turn. */
+    private static final class Enough extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final TableRecords records;
+    private final TableOutput output;
+    private final SnapshotTransaction snapshot;
+    private final Function<RowEvent, Position> positionAfter;
+    private @Nullable RowEvent held;
+    private long count;
+
+    RowEmitter(
+            TableRecords records,
+            TableOutput output,
+            SnapshotTransaction snapshot,
+            Function<RowEvent, Position> positionAfter) {
+        this.records = records;
+        this.output = output;
+        this.snapshot = snapshot;
+        this.positionAfter = positionAfter;
+    }
+
+    long count() {
+        return count;
+    }
+
+    /** Returns whether it read the query to its end, rather than stop at a row that wasn't welcome. */
+    boolean read(Query query, SqlSession.RowMapper<RowEvent> mapper, Predicate<RowEvent> welcome) throws SQLException {
+        try {
+            snapshot.session().forEach(query.sql(), query.parameters(), row -> {
+                RowEvent event = mapper.map(row);
+                if (!welcome.test(event)) {
+                    throw new Enough();
+                }
+                flush();
+                held = event;
+                count++;
+            });
+            return true;
+        } catch (Enough e) {
+            return false;
+        }
+    }
+
+    void flush() {
+        if (held != null) {
+            output.send(records, held, snapshot.now(), positionAfter.apply(held));
+            held = null;
+        }
+    }
+
+    /** @param end turns the position after the last row into that of the finished pass */
+    void finish(UnaryOperator<Position> end) {
+        if (held == null) {
+            output.sendControl(records, ControlRecord.POSITION, snapshot.now(), end.apply(output.position()));
+        } else {
+            output.send(records, held, snapshot.now(), end.apply(positionAfter.apply(held)));
+        }
+    }
+}

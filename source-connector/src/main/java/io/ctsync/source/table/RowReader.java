@@ -1,0 +1,125 @@
+package io.ctsync.source.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.sqlserver.ValueReader;
+import io.ctsync.common.types.ContentDigest;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.ControlRecord;
+import io.ctsync.source.emit.RowEvent;
+import io.ctsync.source.emit.TableRecords;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.sql.Query;
+import io.ctsync.source.sql.TableSql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Reads the changes and the content of one table in one shape. */
+final class RowReader {
+    /** The server works through a whole backlog to resume it, so a turn lasts this many times as long as that took. */
+    private static final int TURN_PER_START = 5;
+
+    private final TableSql sql;
+    private final List<Column> columns;
+    private final RowEvents events;
+    private final TableRecords records;
+    private final TableOutput output;
+    private final TableCopier copier;
+    private final HiddenRowCheck hiddenRows;
+
+    RowReader(HiddenRowCheck hiddenRows, TableSql sql, List<Column> columns, TableRecords records, TableOutput output) {
+        this.hiddenRows = hiddenRows;
+        this.sql = sql;
+        this.columns = columns;
+        this.events = new RowEvents(columns);
+        this.records = records;
+        this.output = output;
+        this.copier = new TableCopier(sql, columns, records, output, hiddenRows);
+    }
+
+    TableCopier copier() {
+        return copier;
+    }
+
+    List<Column> columns() {
+        return columns;
+    }
+
+    /**
+     * An earlier attempt may have sent rows and died before Connect stored any offset. For the consumers that don't sweep,
+     * a table starts with the deletes that Change Tracking still remembers.
+     */
+    void sendRememberedDeletes(SnapshotTransaction snapshot, long minValidVersion) throws SQLException {
+        Query query = sql.deletes(minValidVersion);
+        snapshot.session().forEach(query.sql(), query.parameters(), row -> {
+            if (!RowEvents.lacksItsRow(row)) {
+                output.send(records, events.change(row), snapshot.now(), null);
+            }
+        });
+    }
+
+    /**
+     * Returns whether it sent them all.
+     *
+     * @param rowsPerTurn after how many it may make way for other tables
+     */
+    boolean sendChanges(SnapshotTransaction snapshot, long rowsPerTurn, TaskClock clock) throws SQLException {
+        Position from = output.position();
+        long upto = snapshot.now().version();
+        Query query = sql.changes(from.version(), upto, from.changes().key(), snapshot.showsCommitTimes());
+        RowEmitter emitter = new RowEmitter(
+                records,
+                output,
+                snapshot,
+                event -> from.with(snapshot.reached(
+                        from.changes(), requireNonNull(event.changeVersion()) - 1, records.keyOf(event))));
+        hiddenRows.beforeChanges(snapshot);
+        long start = clock.nanos();
+        AtomicLong turnNanos = new AtomicLong();
+        boolean complete = emitter.read(query, row -> change(row, snapshot), event -> {
+            if (emitter.count() == 0) {
+                turnNanos.set((clock.nanos() - start) * TURN_PER_START);
+            }
+            return emitter.count() < rowsPerTurn || clock.nanos() - start < turnNanos.get();
+        });
+        if (complete && emitter.count() > 0) {
+            emitter.finish(last -> from.with(snapshot.reached(from.changes(), upto, List.of())));
+        } else {
+            emitter.flush();
+        }
+        return complete;
+    }
+
+    private RowEvent change(ResultSet row, SnapshotTransaction snapshot) throws SQLException {
+        if (RowEvents.lacksItsRow(row)) {
+            hiddenRows.changeLacksItsRow(snapshot);
+        }
+        return events.change(row);
+    }
+
+    boolean hasSurvivors(SnapshotTransaction snapshot) throws SQLException {
+        Query query = sql.survivors(output.position().version());
+        return snapshot.session().exists(query.sql(), query.parameters());
+    }
+
+    ControlMessage.Content digest(SnapshotTransaction snapshot) throws SQLException {
+        ContentDigest digest = new ContentDigest(columns);
+        snapshot.session()
+                .forEach(
+                        sql.allRows(),
+                        List.of(),
+                        row -> digest.add(records.asReceived(events.values(new ValueReader(row, 1)))));
+        return new ControlMessage.Content(digest.rows(), digest.sums());
+    }
+
+    void announce(SnapshotTransaction snapshot, ControlMessage notice) {
+        output.sendNotice(records, notice, snapshot.now(), output.position());
+    }
+
+    void sendPosition(SnapshotTransaction snapshot, Position position) {
+        output.sendControl(records, ControlRecord.POSITION, snapshot.now(), position);
+    }
+}

@@ -1,0 +1,18 @@
+package io.ctsync.source.table;
+
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.position.Position;
+import java.util.List;
+
+/**
+ * One SNAPSHOT transaction. Every record read in it is true at {@code now}, so copies and changes can interleave.
+ *
+ * @param isolated false under read committed, where a row can be newer, and is then sent again by a later cycle
+ */
+public record SnapshotTransaction(SqlSession session, DatabaseVersion now, boolean showsCommitTimes, boolean isolated) {
+    /** A position in the changes that this snapshot reached from another. */
+    Position.Changes reached(Position.Changes from, long version, List<Object> key) {
+        return new Position.Changes(version, key, isolated ? version : from.needed());
+    }
+}

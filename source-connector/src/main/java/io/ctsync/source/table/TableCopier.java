@@ -1,0 +1,89 @@
+package io.ctsync.source.table;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.source.emit.RowEvent;
+import io.ctsync.source.emit.TableRecords;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.sql.Query;
+import io.ctsync.source.sql.TableSql;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Copies one table in one shape, a chunk at a time, and announces the end. */
+final class TableCopier {
+    private final HiddenRowCheck hiddenRows;
+    private final TableSql sql;
+    private final RowEvents events;
+    private final TableRecords records;
+    private final TableOutput output;
+
+    TableCopier(
+            TableSql sql, List<Column> columns, TableRecords records, TableOutput output, HiddenRowCheck hiddenRows) {
+        this.hiddenRows = hiddenRows;
+        this.sql = sql;
+        this.events = new RowEvents(columns);
+        this.records = records;
+        this.output = output;
+    }
+
+    /** @param end the state after the last row */
+    void sendChunk(SnapshotTransaction snapshot, ChunkBudget budget, Position.State end) throws SQLException {
+        Position.Copy from = output.position().copy();
+        if (from.key().isEmpty()) {
+            output.beginEndOffsets();
+        }
+        RowEmitter emitter = new RowEmitter(
+                records,
+                output,
+                snapshot,
+                event -> output.position()
+                        .with(new Position.Copy(
+                                from.state(),
+                                records.keyOf(event),
+                                output.position().copy().rows() + (event.isDelete() ? 0 : 1))));
+        if (readAfter(from.key(), from.state() == Position.State.REFILTERING, emitter, budget)) {
+            hiddenRows.beforeEndOfCopy(snapshot, from.rows() + emitter.count());
+            emitter.finish(last -> last.with(last.copy().endedAs(end)));
+        } else {
+            emitter.flush();
+        }
+    }
+
+    /** For the table layout, once Kafka has acknowledged every row. It may first have to send some rows again, and be called again. */
+    void close(SnapshotTransaction snapshot) throws SQLException {
+        CopyEndOffsets endOffsets = output.endOffsets();
+        Position position = output.position();
+        int repeats = position.identity().fullCopy() && position.copy().rows() > 0 ? endOffsets.rowsToRepeat() : 0;
+        if (repeats == 0) {
+            output.sendNotice(
+                    records,
+                    new ControlMessage.CopyFinished(position.copy().rows(), position.topic(), endOffsets.ends()),
+                    snapshot.now(),
+                    position.with(position.copy().endedAs(Position.State.DONE)));
+            return;
+        }
+        for (int depth = Math.max(1, endOffsets.lastRepeated().size()); depth > 0; depth--) {
+            Query query = sql.chunk(repeats, endOffsets.lastRepeated(), depth, false);
+            List<Object> before = endOffsets.lastRepeated();
+            snapshot.session().forEach(query.sql(), query.parameters(), row -> {
+                RowEvent event = events.copied(row);
+                output.send(records, event, snapshot.now(), null);
+                endOffsets.repeated(records.keyOf(event));
+            });
+            if (!endOffsets.lastRepeated().equals(before)) {
+                return;
+            }
+        }
+        endOffsets.repeatedEveryRow();
+    }
+
+    /** Returns whether it reached the table's end. */
+    private boolean readAfter(List<Object> key, boolean withFilteredRows, RowEmitter emitter, ChunkBudget budget)
+            throws SQLException {
+        for (int depth = Math.max(1, key.size()); depth > 0 && budget.rows() > 0; depth--) {
+            emitter.read(sql.chunk(budget.rows(), key, depth, withFilteredRows), events::copied, budget::take);
+        }
+        return budget.rows() > 0;
+    }
+}

@@ -1,0 +1,94 @@
+package io.ctsync.source.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.types.ValueSize;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.Envelope;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.RowEvent;
+import io.ctsync.source.emit.TableRecords;
+import io.ctsync.source.emit.WatchedRecord;
+import io.ctsync.source.position.Position;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Queues one table's records and keeps its position, which is never ahead of what was queued. */
+final class TableOutput {
+    private final TaskScope task;
+    private final boolean tombstones;
+    private @Nullable Position position;
+    private boolean ahead;
+    private CopyEndOffsets endOffsets = new CopyEndOffsets(false);
+
+    TableOutput(TaskScope task, @Nullable Position stored) {
+        this.task = task;
+        this.position = stored;
+        // A publication's topic is never compacted, so it needs no tombstones.
+        this.tombstones = !task.isPublication() && task.config().getBoolean(SourceConfig.TOMBSTONES);
+    }
+
+    boolean hasPosition() {
+        return position != null;
+    }
+
+    Position position() {
+        return requireNonNull(position);
+    }
+
+    CopyEndOffsets endOffsets() {
+        return endOffsets;
+    }
+
+    void beginEndOffsets() {
+        endOffsets = new CopyEndOffsets(true);
+    }
+
+    /** Whether the position has moved since a record last carried it. */
+    boolean isAhead() {
+        return ahead;
+    }
+
+    /** Moves past versions that hold nothing for this table. */
+    void advance(Position next) {
+        ahead |= !next.equals(position);
+        position = next;
+    }
+
+    /** @param next null for a record that leaves the position as it is */
+    void send(TableRecords records, RowEvent event, DatabaseVersion now, @Nullable Position next) {
+        boolean withTombstone = event.isDelete() && tombstones;
+        // Only the tombstone moves the offset, so that a crash between the two can't lose it.
+        WatchedRecord record = records.change(event, now, withTombstone ? null : next);
+        long bytes = ValueSize.of(event.values());
+        task.queue().awaitRoomInSnapshot();
+        task.rowLimit().check(records, event, bytes, record);
+        if (event.op().equals(Envelope.READ) && !task.isPublication()) {
+            record.watch(endOffsets::written);
+            endOffsets.queued();
+        }
+        add(record, bytes, next);
+        task.metrics().queued(event, now);
+        if (withTombstone) {
+            add(records.tombstone(record, next), 0, next);
+        }
+    }
+
+    void sendControl(TableRecords records, String type, DatabaseVersion now, Position next) {
+        add(records.control(type, now, next), 0, next);
+    }
+
+    void sendNotice(TableRecords records, ControlMessage notice, DatabaseVersion now, @Nullable Position next) {
+        add(records.notice(notice, now, next), 0, next);
+    }
+
+    private void add(SourceRecord record, long bytes, @Nullable Position next) {
+        task.queue().add(record, bytes);
+        task.run().count();
+        if (next != null) {
+            position = next;
+            ahead = false;
+        }
+    }
+}

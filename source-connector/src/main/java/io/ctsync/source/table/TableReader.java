@@ -1,0 +1,296 @@
+package io.ctsync.source.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.ConstraintCatalog;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SnapshotMode;
+import io.ctsync.source.emit.TopicNames;
+import io.ctsync.source.position.HistoryCheck;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.position.PositionFormat;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows one table through its life: first sight, changes of definition, lost history, and its end. */
+public final class TableReader {
+    private static final Logger LOG = LoggerFactory.getLogger(TableReader.class);
+
+    private final TaskScope task;
+    private final Origin origin;
+    private final SnapshotMode mode;
+    private final TableOutput output;
+    private final TableSchemaTracker schemaTracker;
+    private final TrackingOffTimeout untracked;
+    private @Nullable RowReader rows;
+    private List<CatalogColumn> definedColumns = List.of();
+    private @Nullable LocalDateTime definedAt;
+    /** Why a new generation is due, with a copy. */
+    private @Nullable String copyReason;
+
+    private boolean gone;
+    private boolean behind;
+    private boolean likelyChanged;
+
+    /** @param alone whether it is its task's only table */
+    public TableReader(TaskScope task, Origin origin, PositionFormat.@Nullable Stored stored, boolean alone) {
+        this.task = task;
+        this.origin = origin;
+        this.mode = task.config().snapshotMode();
+        Position position = stored == null ? null : stored.position();
+        this.output = new TableOutput(task, position);
+        this.schemaTracker = new TableSchemaTracker(task, origin, output);
+        this.untracked = new TrackingOffTimeout(task.config(), task.clock());
+        this.likelyChanged = alone;
+        if (stored == null) {
+            copyReason = mode == SnapshotMode.NO_DATA ? null : "it has no offset";
+        } else if (position == null || position.copy().state() == Position.State.AGAIN) {
+            copyReason = "its offset asks for that";
+        } else if (!position.publication().equals(task.publication())) {
+            copyReason = "it moved to another publication or layout";
+        }
+    }
+
+    public TableName name() {
+        return origin.name();
+    }
+
+    public boolean hasStarted() {
+        return output.hasPosition() && copyReason == null;
+    }
+
+    public Position position() {
+        return output.position();
+    }
+
+    public boolean isCopying() {
+        return isLive() && position().copy().isReading();
+    }
+
+    /** Whether it has rows to send that the last cycle left. */
+    public boolean isHurried() {
+        return isCopying() || (isLive() && behind);
+    }
+
+    /** Whether it has work that no change at the server would prompt. */
+    public boolean isBusy() {
+        return isHurried()
+                || (isLive() && position().changes().needed() < position().version())
+                || (isClosing() && output.endOffsets().areIn());
+    }
+
+    /** With initial_only, whether there is nothing more to send. */
+    public boolean isFinished() {
+        return mode == SnapshotMode.INITIAL_ONLY
+                && hasStarted()
+                && position().copy().state() == Position.State.DONE;
+    }
+
+    public boolean isDefinedAs(CatalogTable table) {
+        return hasStarted() && table.modified().equals(definedAt);
+    }
+
+    /** Whether it was sent once, and waits for its tracking to come back. */
+    public boolean isSuspended() {
+        return !gone && output.hasPosition() && !hasStarted();
+    }
+
+    public boolean isGone() {
+        return gone;
+    }
+
+    public void markGone() {
+        if (!gone) {
+            LOG.warn("{} was dropped or renamed. Its topic and its destination tables stay as they are.", origin);
+        }
+        gone = true;
+    }
+
+    public void markUntracked() {
+        if (output.hasPosition()) {
+            if (!untracked.lasts()) {
+                throw HistoryCheck.untracked(origin, position());
+            }
+            forgetHistory();
+        }
+    }
+
+    /** For when tracking was seen to be off, which can leave no trace once it is on again. */
+    public void forgetHistory() {
+        if (hasStarted()) {
+            LOG.warn(
+                    "Change Tracking is off for {}. The table is copied again if it comes back within 15 minutes.",
+                    origin);
+            copyReason = "its tracking was turned off and on";
+        }
+    }
+
+    public void checkHistory(CatalogTable table, DatabaseVersion now) {
+        gone = false;
+        untracked.reset();
+        if (hasStarted()) {
+            HistoryCheck.gap(position(), table, requireNonNull(table.minValidVersion()), now)
+                    .ifPresentOrElse(
+                            cause -> lose(table, cause),
+                            () -> output.advance(position()
+                                    .with(position().identity().knowingFork(now.recoveryFork()))
+                                    .with(new Position.Changes(
+                                            position().version(),
+                                            position().changes().key(),
+                                            position().version()))));
+        }
+    }
+
+    public boolean couldHideTruncate() {
+        return hasStarted() && HistoryCheck.couldHideTruncate(position());
+    }
+
+    public void checkSurvivors(SnapshotTransaction snapshot, CatalogTable table) throws SQLException {
+        if (!requireNonNull(rows).hasSurvivors(snapshot)) {
+            lose(table, HistoryCheck.TRUNCATED);
+        }
+    }
+
+    public void define(SnapshotTransaction snapshot, CatalogTable table, List<CatalogColumn> catalog, TopicNames topics)
+            throws SQLException {
+        named(() -> {
+            if (!hasStarted()) {
+                rows = schemaTracker.start(snapshot, table, catalog, topics.of(name()), copyReason);
+                copyReason = null;
+            } else if (!catalog.equals(definedColumns)) {
+                rows = schemaTracker.follow(snapshot, table, catalog);
+            } else {
+                schemaTracker.requireTrueValues(
+                        snapshot, catalog, requireNonNull(rows).columns());
+            }
+        });
+        definedColumns = catalog;
+        definedAt = table.modified();
+    }
+
+    /** If so, it is read unasked: asking whether it changed can cost the server as much as listing the changes. */
+    public boolean isLikelyChanged() {
+        return likelyChanged;
+    }
+
+    /** @param rowsPerTurn after how many changes it may make way for other tables */
+    public void readChanges(SnapshotTransaction snapshot, boolean changed, long rowsPerTurn) throws SQLException {
+        long sent = task.run().sent();
+        long version = position().version();
+        if (changed) {
+            named(() -> behind = !requireNonNull(rows).sendChanges(snapshot, rowsPerTurn, task.clock()));
+        } else {
+            behind = false;
+        }
+        if (task.run().sent() > sent) {
+            likelyChanged = true;
+        } else {
+            likelyChanged &= version == snapshot.now().version();
+            output.advance(position()
+                    .with(snapshot.reached(position().changes(), snapshot.now().version(), List.of())));
+        }
+    }
+
+    /** For a version whose rows a call stands for. */
+    public void passOver(long version) {
+        if (position().version() < version) {
+            output.advance(position().with(Position.Changes.upTo(version)));
+        }
+    }
+
+    /** Whether a copy has sent all its rows. */
+    public boolean isCopied() {
+        return position().identity().fullCopy() && position().copy().state() == Position.State.DONE;
+    }
+
+    /** Whether some of its rows or columns aren't sent. */
+    public boolean isFiltered() {
+        return asSent().filtered() || asSent().columns().size() < definedColumns.size();
+    }
+
+    public boolean hasGeneratedColumn() {
+        return definedColumns.stream().anyMatch(CatalogColumn::generated);
+    }
+
+    public void copy(SnapshotTransaction snapshot, ChunkBudget budget) throws SQLException {
+        // A publication's roster announces the end, but initial_only must also know that a checkpoint followed it.
+        Position.State end = task.isPublication() && mode != SnapshotMode.INITIAL_ONLY
+                ? Position.State.DONE
+                : Position.State.CLOSING;
+        named(() -> requireNonNull(rows).copier().sendChunk(snapshot, budget, end));
+        if (!isCopying()) {
+            LOG.info(
+                    "The copy of {} is complete, with {} rows.",
+                    origin,
+                    position().copy().rows());
+        }
+    }
+
+    /** Whether the end of its copy is still to be announced. */
+    public boolean isClosing() {
+        return isLive() && position().copy().state() == Position.State.CLOSING;
+    }
+
+    public void close(SnapshotTransaction snapshot) throws SQLException {
+        RowReader reader = requireNonNull(rows);
+        if (task.isPublication()) {
+            reader.sendPosition(snapshot, position().with(position().copy().endedAs(Position.State.DONE)));
+        } else if (output.endOffsets().areIn()) {
+            named(() -> reader.copier().close(snapshot));
+        }
+    }
+
+    public void beat(SnapshotTransaction snapshot) {
+        if (output.isAhead()) {
+            requireNonNull(rows).sendPosition(snapshot, position());
+        }
+    }
+
+    public ControlMessage.Content digest(SnapshotTransaction snapshot) throws SQLException {
+        return requireNonNull(rows).digest(snapshot);
+    }
+
+    public void announce(SnapshotTransaction snapshot, ControlMessage notice) {
+        requireNonNull(rows).announce(snapshot, notice);
+    }
+
+    public ConstraintCatalog.Sent asSent() {
+        return new ConstraintCatalog.Sent(
+                name(), requireNonNull(rows).columns(), task.selection().filter(name()) != null);
+    }
+
+    private boolean isLive() {
+        return !gone && hasStarted();
+    }
+
+    private void lose(CatalogTable table, String cause) {
+        if (mode != SnapshotMode.WHEN_NEEDED) {
+            throw HistoryCheck.lost(origin, position(), requireNonNull(table.minValidVersion()), cause);
+        }
+        LOG.warn(
+                "Change Tracking history is lost for {}, which was sent up to version {}: {}.",
+                origin,
+                position().version(),
+                cause);
+        copyReason = cause;
+    }
+
+    private void named(SqlSession.Work reading) throws SQLException {
+        try {
+            reading.run();
+        } catch (SQLException e) {
+            throw SqlErrors.explained("While reading " + origin + ": ", e, "");
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package io.ctsync.source.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.ControlRecord;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.catalog.HiddenDataCheck;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.TableRecords;
+import io.ctsync.source.position.DefinitionChange;
+import io.ctsync.source.position.HistoryCheck;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.position.SentDefinition;
+import io.ctsync.source.sql.TableSql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a table's columns into a position and a reader for it: a new generation, or the next shape of the current one. */
+final class TableSchemaTracker {
+    private static final Logger LOG = LoggerFactory.getLogger(TableSchemaTracker.class);
+
+    private final TaskScope task;
+    private final Origin origin;
+    private final TableOutput output;
+    private boolean probeFailed;
+    private boolean triedRememberedDeletes;
+
+    TableSchemaTracker(TaskScope task, Origin origin, TableOutput output) {
+        this.task = task;
+        this.origin = origin;
+        this.output = output;
+    }
+
+    /** @param copyReason null to start without a copy */
+    RowReader start(
+            SnapshotTransaction snapshot,
+            CatalogTable table,
+            List<CatalogColumn> catalog,
+            String topic,
+            @Nullable String copyReason)
+            throws SQLException {
+        DatabaseVersion now = snapshot.now();
+        Position before = output.hasPosition() ? output.position() : null;
+        DefinitionChange change = change(
+                snapshot, table, catalog, before == null ? null : HistoryCheck.inheritedShape(before, table, now));
+        long minValid = requireNonNull(table.minValidVersion());
+        long asked = task.config().getLong(SourceConfig.START_VERSION);
+        long version = copyReason != null || asked < 0 ? now.version() : asked;
+        if (copyReason == null && (version < minValid || version > now.version())) {
+            throw HistoryCheck.unusableStart(origin, version, minValid, now);
+        }
+        boolean hadRows = snapshot.isolated()
+                && now.version() == table.beginVersion()
+                && snapshot.session()
+                        .exists(TableSql.anyValue(origin.name(), Column.keyOf(change.columns())), List.of());
+        Position next = new Position(
+                new Position.Identity(
+                        Math.max(
+                                Math.max(now.timeMs(), task.run().id()),
+                                before == null ? 0 : before.identity().generation() + 1),
+                        copyReason != null,
+                        table.objectId(),
+                        table.beginVersion(),
+                        hadRows,
+                        now.recoveryFork()),
+                before == null ? topic : before.topic(),
+                task.publication(),
+                change.shape(),
+                Position.Changes.upTo(version),
+                Position.Copy.from(copyReason == null ? Position.State.DONE : Position.State.RUNNING));
+        TableRecords records = records(table, next, change);
+        RowReader reader = reader(catalog, change, records);
+        if (copyReason == null) {
+            LOG.info("Following {} from version {}, without a copy.", origin, version);
+        } else {
+            LOG.info("Copying {}, from version {}: {}.", origin, version, copyReason);
+            output.sendNotice(records, new ControlMessage.CopyStarted(copyReason), now, null);
+            // They can't be resumed, so a second attempt could be one of endlessly many.
+            if (before == null && !triedRememberedDeletes) {
+                triedRememberedDeletes = true;
+                reader.sendRememberedDeletes(snapshot, minValid);
+            }
+        }
+        output.sendControl(records, ControlRecord.DEFINITION, now, next);
+        return reader;
+    }
+
+    RowReader follow(SnapshotTransaction snapshot, CatalogTable table, List<CatalogColumn> catalog)
+            throws SQLException {
+        Position before = output.position();
+        DefinitionChange change = change(snapshot, table, catalog, before.shape());
+        Position next = before.with(change.shape());
+        if (change.changesRows() || holdsValues(snapshot, change.addedNullable())) {
+            LOG.info("Copying {} again, because its columns or its filter changed.", origin);
+            boolean refilter = change.changesFilter() || before.copy().state() == Position.State.REFILTERING;
+            next = next.with(Position.Copy.from(refilter ? Position.State.REFILTERING : Position.State.RUNNING));
+        }
+        TableRecords records = records(table, next, change);
+        if (!next.equals(before)) {
+            output.sendControl(records, ControlRecord.DEFINITION, snapshot.now(), next);
+        }
+        return reader(catalog, change, records);
+    }
+
+    /** A login can lose UNMASK without any change to the table, so this comes before every reading of it. */
+    void requireTrueValues(SnapshotTransaction snapshot, List<CatalogColumn> catalog, List<Column> sent)
+            throws SQLException {
+        new HiddenDataCheck(snapshot.session(), task.config())
+                .ofColumns(origin.name(), catalog, sent)
+                .ifPresent(problem -> {
+                    throw new ConnectException(problem + " Then restart the task.");
+                });
+    }
+
+    /** It throws if the columns must not be sent. */
+    private DefinitionChange change(
+            SnapshotTransaction snapshot,
+            CatalogTable table,
+            List<CatalogColumn> catalog,
+            @Nullable SentDefinition previous)
+            throws SQLException {
+        List<Column> columns = catalog.stream().map(CatalogColumn::column).toList();
+        DefinitionChange change = DefinitionChange.of(
+                previous,
+                origin.name(),
+                columns,
+                task.selection(),
+                task.config().encoding(),
+                snapshot.now().timeMs());
+        boolean sentBefore =
+                output.hasPosition() && output.position().identity().objectId() == table.objectId();
+        task.guards()
+                .require(
+                        table,
+                        catalog,
+                        change.columns(),
+                        sentBefore ? output.position().shape() : null);
+        requireTrueValues(snapshot, catalog, change.columns());
+        return change;
+    }
+
+    private TableRecords records(CatalogTable table, Position position, DefinitionChange change) {
+        return new TableRecords(
+                origin,
+                table.createdMs(),
+                position,
+                change.columns(),
+                task.config().encoding(),
+                task.run());
+    }
+
+    private RowReader reader(List<CatalogColumn> catalog, DefinitionChange change, TableRecords records) {
+        Set<Integer> descending = catalog.stream()
+                .filter(CatalogColumn::descending)
+                .map(column -> column.column().id())
+                .collect(Collectors.toSet());
+        return new RowReader(
+                new HiddenRowCheck(task.config(), origin.name(), Column.keyOf(change.columns()), task.clock()),
+                new TableSql(
+                        origin.name(),
+                        change.columns(),
+                        descending,
+                        task.selection().filter(origin.name())),
+                change.columns(),
+                records,
+                output);
+    }
+
+    /** A scan costs far less than a copy. If it once fails to finish, the copy is the way that makes progress. */
+    private boolean holdsValues(SnapshotTransaction snapshot, List<Column> added) throws SQLException {
+        if (added.isEmpty()) {
+            return false;
+        }
+        boolean holds = probeFailed;
+        probeFailed = true;
+        holds = holds || snapshot.session().exists(TableSql.anyValue(origin.name(), added), List.of());
+        probeFailed = false;
+        return holds;
+    }
+}

@@ -1,0 +1,63 @@
+package io.ctsync.source.table;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.RecordQueue;
+import io.ctsync.source.emit.TaskRun;
+import io.ctsync.source.guard.GuardMemory;
+import io.ctsync.source.guard.GuardWatch;
+import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.position.SentDefinition;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
+
+/** Stops a task before it sends what was guarded. Every task follows all guards, so whichever still runs can store their memory. */
+public final class TaskGuards {
+    private final SourceConfig config;
+    private final String database;
+    private final TaskRun run;
+    private final RecordQueue queue;
+    private final GuardWatch watch;
+    private GuardMemory stored;
+
+    public TaskGuards(
+            SourceConfig config, String database, TaskRun run, RecordQueue queue, OffsetStorageReader offsets) {
+        Map<String, String> partition = GuardMemory.partition(database);
+        GuardMemory found = GuardMemory.read(offsets.offsets(List.of(partition)).get(partition));
+        this.config = config;
+        this.database = database;
+        this.run = run;
+        this.queue = queue;
+        this.watch =
+                new GuardWatch(config.selection(), found, tables -> PositionFormat.stored(offsets, database, tables));
+        this.stored = Objects.requireNonNullElse(found, GuardMemory.NONE);
+    }
+
+    public void observe(SnapshotTransaction snapshot) throws SQLException {
+        watch.observe(snapshot.session());
+        store(snapshot);
+    }
+
+    /** @param sentBefore null if the source has never sent this very table */
+    void require(
+            CatalogTable table, List<CatalogColumn> catalog, List<Column> sent, @Nullable SentDefinition sentBefore) {
+        watch.problem(table, catalog, sent, sentBefore).ifPresent(problem -> {
+            throw new ConnectException(problem + " Then restart the task.");
+        });
+    }
+
+    private void store(SnapshotTransaction snapshot) {
+        if (!watch.memory().equals(stored)) {
+            queue.add(run.guards(config.topicPrefix(), database, snapshot.now(), watch.memory()), 0);
+            run.count();
+            stored = watch.memory();
+        }
+    }
+}

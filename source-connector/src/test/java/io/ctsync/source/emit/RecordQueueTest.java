@@ -1,0 +1,46 @@
+package io.ctsync.source.emit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class RecordQueueTest {
+    private static final SourceRecord RECORD = new SourceRecord(Map.of(), Map.of(), "t", null, null);
+    /** Longer than any test may take. */
+    private static final Duration PATIENCE = Duration.ofDays(1);
+
+    static Stream<Consumer<RecordQueue>> reasonsToWake() {
+        return Stream.of(
+                RecordQueue::release,
+                queue -> queue.add(RECORD, 1 << 20),
+                queue -> IntStream.range(0, 500).forEach(i -> queue.add(RECORD, 0)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("reasonsToWake")
+    @Timeout(60)
+    void pollWaitsUntilTheCycleEndsOrTheQueueIsWorthTaking(Consumer<RecordQueue> reason) throws Exception {
+        RecordQueue queue = new RecordQueue(1 << 20, PATIENCE);
+        queue.add(RECORD, 0);
+        FutureTask<List<SourceRecord>> poll = new FutureTask<>(() -> queue.take(1, PATIENCE));
+        Thread polling = new Thread(poll);
+        polling.setDaemon(true);
+        polling.start();
+        while (polling.isAlive() && polling.getState() != Thread.State.TIMED_WAITING) {
+            Thread.onSpinWait();
+        }
+        assertThat(poll).isNotDone();
+        reason.accept(queue);
+        assertThat(poll.get()).hasSize(1);
+    }
+}
