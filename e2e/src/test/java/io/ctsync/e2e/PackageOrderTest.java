@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -32,6 +33,20 @@ class PackageOrderTest {
                         .filter(use -> breaksOrder(use, layers))
                         .map(Dependency::getDescription))
                 .isEmpty();
+    }
+
+    @Test
+    void onlyTheUnitOfWorkCommitsAtTheDestination() {
+        JavaClasses classes = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("io.ctsync.sink");
+
+        assertThat(classes.stream()
+                        .filter(type -> !type.getPackageName().contains(".dialect"))
+                        .filter(type -> type.getCodeUnitAccessesFromSelf().stream()
+                                .anyMatch(call -> call.getName().equals("commit")))
+                        .map(type -> type.getSimpleName()))
+                .containsExactly("UnitOfWork");
     }
 
     private static boolean breaksOrder(Dependency use, Map<String, Integer> layers) {

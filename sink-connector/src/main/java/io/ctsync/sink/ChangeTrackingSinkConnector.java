@@ -11,6 +11,7 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.inspect.SinkValidator;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.StateTables;
+import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -72,9 +73,10 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
             }
         });
         try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
-            new StateTables(dialect, config.stateSchema()).ensure();
-            new OffsetStore(dialect, config.stateSchema(), config.name()).overwrite(offsets);
-            dialect.commit();
+            new UnitOfWork(dialect).run(() -> {
+                new StateTables(dialect, config.stateSchema()).ensure();
+                new OffsetStore(dialect, config.stateSchema(), config.name()).overwrite(offsets);
+            });
             return true;
         } catch (SQLException e) {
             throw new ConnectException("Can't change the offsets in the destination: "

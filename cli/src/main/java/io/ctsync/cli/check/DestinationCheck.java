@@ -13,7 +13,7 @@ import io.ctsync.sink.inspect.SinkValidator;
 import io.ctsync.sink.inspect.TablePreview;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.DestinationConstraint;
-import io.ctsync.sink.schema.ProcedureBinder;
+import io.ctsync.sink.schema.TablePlan;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -123,14 +123,10 @@ final class DestinationCheck {
     }
 
     private void checkTable(Replicated table) throws SQLException {
-        TablePreview.Outlook outlook;
+        TablePlan plan;
         try {
-            if (new ProcedureBinder(destination.dialect(), config)
-                    .bind(table.sent())
-                    .isPresent()) {
-                return;
-            }
-            outlook = preview.evolved(table.sent(), table.stamp());
+
+            plan = preview.evolved(table.sent(), table.stamp());
             for (TablePreview.Leftover leftover : preview.leftovers(table.sent(), table.stamp(), table.withheld())) {
                 findings.add(Finding.problem(leftover.table(), leftover.message(), leftover.statements()));
             }
@@ -149,21 +145,24 @@ final class DestinationCheck {
             checkUnreadable(table);
             return;
         }
-        TableName name = outlook.binding().table();
+        if (plan.binding().delegation() != null) {
+            return;
+        }
+        TableName name = plan.table();
         sources.computeIfAbsent(name, unused -> new ArrayList<>()).add(table.name());
         List<String> statements =
-                outlook.statements().stream().map(statement -> statement + ";").toList();
-        if (outlook.exists()) {
+                plan.statements().stream().map(statement -> statement + ";").toList();
+        if (plan.exists()) {
             written.add(name);
             boolean evolves = config.getBoolean(SinkConfig.AUTO_EVOLVE);
             if (!evolves && !statements.isEmpty()) {
                 findings.add(Finding.problem(name, "It doesn't fit its source, and auto.evolve is off.", statements));
             }
-            findings.addAll(new ShapeCheck(destination.dialect().ddl(), outlook).run(grants.primaryKey(name)));
-            boolean alters = (evolves && !statements.isEmpty()) || needsAlter(outlook.binding());
+            findings.addAll(new ShapeCheck(destination.dialect().ddl(), plan).run(grants.primaryKey(name)));
+            boolean alters = (evolves && !statements.isEmpty()) || needsAlter(plan.binding());
             findings.addAll(new WriteCheck(grants, name).run(alters, evolves));
             if (grants.toWrite(name, false).isEmpty()
-                    && outlook.feeds().isEmpty()
+                    && plan.feeds().sources().isEmpty()
                     && config.hasChosenAboutExtraRows()
                     && config.deletesExtraRows()
                     && destination

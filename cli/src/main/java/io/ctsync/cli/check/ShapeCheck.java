@@ -3,21 +3,21 @@ package io.ctsync.cli.check;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.model.Widening;
 import io.ctsync.sink.dialect.Ddl;
-import io.ctsync.sink.inspect.TablePreview;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.schema.TablePlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Whether a table that exists at the destination can take every row of its source. */
-record ShapeCheck(Ddl ddl, TablePreview.Outlook outlook) {
+record ShapeCheck(Ddl ddl, TablePlan plan) {
     List<Finding> run(List<String> primaryKey) {
-        Binding binding = outlook.binding();
+        Binding binding = plan.binding();
         TableName table = binding.table();
         List<Finding> findings = new ArrayList<>();
-        for (TargetColumn column : outlook.blocking()) {
+        for (TargetColumn column : plan.blocking()) {
             findings.add(Finding.problem(
                     table,
                     "The column " + column.name()
@@ -28,7 +28,7 @@ record ShapeCheck(Ddl ddl, TablePreview.Outlook outlook) {
         List<String> key =
                 binding.key().stream().map(column -> column.target().name()).toList();
         // Pending statements may rename a key column.
-        if (outlook.statements().isEmpty() && !Set.copyOf(key).equals(Set.copyOf(primaryKey))) {
+        if (plan.statements().isEmpty() && !Set.copyOf(key).equals(Set.copyOf(primaryKey))) {
             findings.add(Finding.warning(
                     table,
                     "Its primary key isn't the source's (" + String.join(", ", key)

@@ -68,9 +68,7 @@ public final class DestinationDb implements AutoCloseable {
 
     /** The columns that keep values from before they were left out. */
     public List<TablePreview.Leftover> leftovers(Replicated table) {
-        return config.procedureNames().upsertOf(table.name()).isPresent()
-                ? List.of()
-                : ask(() -> new TablePreview(dialect, config).leftovers(table.sent(), table.stamp(), table.withheld()));
+        return ask(() -> new TablePreview(dialect, config).leftovers(table.sent(), table.stamp(), table.withheld()));
     }
 
     /** The source tables of which a copy has begun here, and whose vanished rows aren't deleted yet. */

@@ -10,6 +10,7 @@ import io.ctsync.common.model.Column;
 import io.ctsync.sink.inspect.TablePreview;
 import io.ctsync.sink.layout.publication.Verifier;
 import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.state.ColumnLineage;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,22 +59,22 @@ final class TableVerifier {
         if (flow.copySent() && applied.version() == null && source.countRows(table) > 0) {
             return notBegun();
         }
-        TablePreview.Outlook outlook = destination.ask(() ->
+        TablePlan plan = destination.ask(() ->
                 new TablePreview(destination.dialect(), destination.config()).present(table.sent(), table.stamp()));
-        Binding binding = outlook.binding();
-        if (!outlook.exists()) {
+        Binding binding = plan.binding();
+        if (!plan.exists()) {
             return TableResult.withoutKeys(
                     table, TableResult.Verdict.DIFFERENT, "The destination has no table " + binding.table() + ".");
         }
         if (destination.isCopying(table, binding.table())) {
             return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, "The sink is applying a copy of it.");
         }
-        boolean countsExtra =
-                destination.config().deletesExtraRows() && outlook.feeds().size() <= 1;
+        boolean countsExtra = destination.config().deletesExtraRows()
+                && plan.feeds().sources().size() <= 1;
         if (!countsExtra) {
             notes.add("Extra rows don't count, since the sink is set to keep them or several sources feed the table.");
         }
-        boolean lostColumn = noteColumns(outlook);
+        boolean lostColumn = noteColumns(plan);
         if (flow.end() != null) {
             notes.add(flow.end());
         }
@@ -101,7 +102,7 @@ final class TableVerifier {
         }
         Optional<String> halted = scan.inFlight > 0 ? flow.haltedConnector() : Optional.empty();
         halted.ifPresent(name -> notes.add("The rows in flight may not arrive, since " + name + " isn't running."));
-        boolean equal = halted.isEmpty() && outlook.absent().isEmpty();
+        boolean equal = halted.isEmpty() && plan.absent().isEmpty();
         return TableResult.of(table, equal ? TableResult.Verdict.EQUAL : TableResult.Verdict.UNDECIDED, scan, notes);
     }
 
@@ -166,9 +167,9 @@ final class TableVerifier {
     }
 
     /** Returns whether the destination has lost a column that the sink had been writing. */
-    private boolean noteColumns(TablePreview.Outlook outlook) {
-        List<Binding.Bound> bound = outlook.binding().columns();
-        Set<Integer> linked = outlook.feeds().stream()
+    private boolean noteColumns(TablePlan plan) {
+        List<Binding.Bound> bound = plan.binding().columns();
+        Set<Integer> linked = plan.feeds().sources().stream()
                 .filter(links -> links.origin().equals(table.sent().origin())
                         && links.tableCreated() == table.stamp().tableCreated())
                 .flatMap(links -> links.links().stream())
@@ -176,7 +177,7 @@ final class TableVerifier {
                 .collect(Collectors.toSet());
         boolean lost = false;
         for (Column column : table.sent().columns()) {
-            if (outlook.absent().contains(column)) {
+            if (plan.absent().contains(column)) {
                 lost |= linked.contains(column.id());
                 notes.add("The destination has no column for " + column.name()
                         + (linked.contains(column.id())

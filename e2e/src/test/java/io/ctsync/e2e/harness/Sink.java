@@ -178,6 +178,7 @@ public final class Sink implements AutoCloseable {
     @Override
     public void close() {
         if (task != null) {
+            task.close(List.copyOf(positions.keySet()));
             task.stop();
             task = null;
         }

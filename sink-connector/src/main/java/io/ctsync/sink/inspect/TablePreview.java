@@ -8,12 +8,11 @@ import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
-import io.ctsync.sink.schema.SchemaEvolution;
 import io.ctsync.sink.schema.TableClaims;
+import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.schema.TablePlanner;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.LineageStore;
@@ -30,19 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@link DestinationTables} would find and do for a source table. It only reads. */
 public final class TablePreview {
-    /**
-     * @param binding for a table that doesn't exist, that of the one that the sink would create
-     * @param statements what would create the table, or make it follow its source
-     * @param blocking columns that nothing feeds, and that would fail every insert
-     * @param absent source columns that have no counterpart
-     */
-    public record Outlook(
-            boolean exists,
-            Binding binding,
-            List<ColumnLineage> feeds,
-            List<String> statements,
-            List<TargetColumn> blocking,
-            List<Column> absent) {}
 
     /**
      * A destination column that still has values from before its source column was left out.
@@ -74,25 +60,15 @@ public final class TablePreview {
     }
 
     /** The table as it is now: a source column that it lacks is left out of the binding. */
-    public Outlook present(SourceTable source, RecordVersion stamp) throws SQLException {
-        RecordShape shape = RecordShape.of(source, stamp);
-        TableName table = planner.findOtherThanSource(shape);
-        if (table == null) {
-            return ofNewTable(source);
-        }
-        LineageStore.Feeds feeds = planner.feeds(table);
-        return outlook(
-                source,
-                new TablePlanner.Plan(
-                        table, feeds, planner.follow(shape, table, feeds, SchemaEvolution.Age.OUTDATED), null));
+    public TablePlan present(SourceTable source, RecordVersion stamp) throws SQLException {
+        return planner.asItIs(RecordShape.of(source, stamp));
     }
 
     /** The table once the sink has run the statements. Where the sink would stop, this throws what it would. */
-    public Outlook evolved(SourceTable source, RecordVersion stamp) throws SQLException {
-        TablePlanner.Plan plan = planner.plan(RecordShape.of(source, stamp));
-        Outlook outlook = plan == null ? ofNewTable(source) : outlook(source, plan);
-        dialect.requireMatchingKeys(outlook.binding());
-        return outlook;
+    public TablePlan evolved(SourceTable source, RecordVersion stamp) throws SQLException {
+        TablePlan plan = planner.plan(RecordShape.of(source, stamp));
+        dialect.requireMatchingKeys(plan.binding());
+        return plan;
     }
 
     /** Why these source tables can't all go to this table, unless it is declared shared or they feed it already. */
@@ -116,16 +92,21 @@ public final class TablePreview {
     public List<Leftover> leftovers(SourceTable source, RecordVersion stamp, List<Column> withheld)
             throws SQLException {
         List<Leftover> leftovers = new ArrayList<>();
-        Outlook outlook = withheld.isEmpty() ? null : present(source, stamp);
-        if (outlook == null || !outlook.exists()) {
+        TablePlan plan = withheld.isEmpty()
+                        || config.procedureNames()
+                                .upsertOf(source.origin().name())
+                                .isPresent()
+                ? null
+                : present(source, stamp);
+        if (plan == null || !plan.exists()) {
             return leftovers;
         }
-        TableName table = outlook.binding().table();
+        TableName table = plan.table();
         Set<String> written = new HashSet<>();
-        Set<String> fed = outlook.binding().targets().stream()
+        Set<String> fed = plan.binding().targets().stream()
                 .map(TargetColumn::name)
                 .collect(Collectors.toCollection(HashSet::new));
-        for (ColumnLineage links : outlook.feeds()) {
+        for (ColumnLineage links : plan.feeds().sources()) {
             for (ColumnLineage.Link link : links.links()) {
                 if (!links.origin().equals(source.origin())) {
                     fed.addAll(link.dropped() ? List.of() : List.of(link.column()));
@@ -138,7 +119,10 @@ public final class TablePreview {
         }
         for (TargetColumn column : dialect.columns(table)) {
             if (written.contains(column.name()) && !fed.contains(column.name()) && !column.generated()) {
-                leftover(table, column, outlook.feeds().get(0).exactColumns().get(column.name()))
+                leftover(
+                                table,
+                                column,
+                                plan.feeds().sources().get(0).exactColumns().get(column.name()))
                         .ifPresent(leftovers::add);
             }
         }
@@ -161,28 +145,5 @@ public final class TablePreview {
         statements.add("UPDATE " + ddl.quote(table) + " SET "
                 + names.stream().map(name -> name + " = NULL").collect(joining(", ")) + " WHERE " + holdsValue + ";");
         return Optional.of(new Leftover(table, column.name(), statements));
-    }
-
-    private Outlook ofNewTable(SourceTable source) {
-        return new Outlook(
-                false,
-                planner.bindNew(source),
-                List.of(),
-                List.of(planner.createStatement(source)),
-                List.of(),
-                List.of());
-    }
-
-    private Outlook outlook(SourceTable source, TablePlanner.Plan plan) {
-        SchemaEvolution evolution = plan.evolution();
-        return new Outlook(
-                true,
-                planner.bind(source, plan),
-                plan.feeds().sources(),
-                evolution.statements(),
-                evolution.blocking(),
-                source.columns().stream()
-                        .filter(column -> evolution.targetOf(column).isEmpty())
-                        .toList());
     }
 }

@@ -66,14 +66,15 @@ public final class BatchWriter implements AutoCloseable {
         if (!unknown.isEmpty()) {
             sweeper.wake();
 
-            partitionOffsets.learn(
-                    destination.state().exist()
-                            ? destination.offsets().read(unknown)
-                            : unknown.stream()
-                                    .collect(Collectors.toMap(
-                                            partition -> partition, partition -> PartitionProgress.NONE)),
-                    batch);
-            destination.dialect().commit();
+            destination
+                    .work()
+                    .run(() -> partitionOffsets.learn(
+                            destination.state().exist()
+                                    ? destination.offsets().read(unknown)
+                                    : unknown.stream()
+                                            .collect(Collectors.toMap(
+                                                    partition -> partition, partition -> PartitionProgress.NONE)),
+                            batch));
         }
     }
 
@@ -121,17 +122,19 @@ public final class BatchWriter implements AutoCloseable {
      */
     private boolean ensureState(List<DecodedRecord> batch) throws SQLException {
         StateTables state = destination.state();
-        if (!state.areEnsured() && (batch.stream().anyMatch(BatchWriter::needsState) || state.exist())) {
-            destination
-                    .destinationTables()
-                    .requireNoSource(batch.stream()
-                            .flatMap(event -> Stream.ofNullable(event.change()))
-                            .map(RecordShape::of)
-                            .distinct()
-                            .toList());
-            state.ensure();
-        } else if (!state.areEnsured()) {
-            destination.dialect().commit();
+        if (!state.areEnsured()) {
+            destination.work().run(() -> {
+                if (batch.stream().anyMatch(BatchWriter::needsState) || state.exist()) {
+                    destination
+                            .destinationTables()
+                            .requireNoSource(batch.stream()
+                                    .flatMap(event -> Stream.ofNullable(event.change()))
+                                    .map(RecordShape::of)
+                                    .distinct()
+                                    .toList());
+                    state.ensure();
+                }
+            });
         }
         return state.areEnsured();
     }

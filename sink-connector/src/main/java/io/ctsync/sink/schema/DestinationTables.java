@@ -1,20 +1,19 @@
 package io.ctsync.sink.schema;
 
-import static java.util.Objects.requireNonNull;
-
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RecordShape;
-import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
+import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -47,17 +46,18 @@ public final class DestinationTables {
     private final TablePlanner planner;
     private final CopyStore copies;
     private final LineageStore store;
-    private final ProcedureBinder procedures;
+    private final UnitOfWork work;
     private final Map<RecordShape, Binding> bindings = new HashMap<>();
 
-    public DestinationTables(Dialect dialect, SinkConfig config, StateTables state, LineageStore store) {
+    public DestinationTables(
+            Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state, LineageStore store) {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
         this.planner = new TablePlanner(dialect, config, state, store);
         this.copies = new CopyStore(dialect, config);
         this.store = store;
-        this.procedures = new ProcedureBinder(dialect, config);
+        this.work = work;
     }
 
     /** The listener runs in the transaction that changes a column's type, ahead of that. */
@@ -104,20 +104,21 @@ public final class DestinationTables {
     /** Gives a column its exact column. The table's bindings are made anew after that. */
     public void addExactColumn(Binding binding, Binding.Bound column) throws SQLException {
         TableName table = binding.table();
-        store.lock();
-        LineageStore.Feeds feeds = store.read(table);
-        // Otherwise another task has changed the table, perhaps in just this way.
-        if (feeds.revision() == binding.revision()) {
-            Map<String, String> exact = new HashMap<>(feeds.exactColumns());
-            exact.put(column.target().name(), exactColumnFor(binding, column, feeds));
-            store.write(
-                    table,
-                    feeds.next(
-                            feeds.sources().isEmpty() ? ColumnLineage.claim(binding.origin(), false, false) : null,
-                            Map.of(),
-                            exact));
-        }
-        dialect.commit();
+        work.run(() -> {
+            store.lock();
+            LineageStore.Feeds feeds = store.read(table);
+            // Otherwise another task has changed the table, perhaps in just this way.
+            if (feeds.revision() == binding.revision()) {
+                Map<String, String> exact = new HashMap<>(feeds.exactColumns());
+                exact.put(column.target().name(), exactColumnFor(binding, column, feeds));
+                store.write(
+                        table,
+                        feeds.next(
+                                feeds.sources().isEmpty() ? ColumnLineage.claim(binding.origin(), false, false) : null,
+                                Map.of(),
+                                exact));
+            }
+        });
         bindings.values().removeIf(other -> other.table().equals(table));
     }
 
@@ -151,50 +152,73 @@ public final class DestinationTables {
         }
     }
 
+    /** Binds the shape, after any change that its table needs. Only a change takes the lock that all tasks share. */
     private void settle(RecordShape shape) throws SQLException {
-        Optional<Binding> delegated = procedures.bind(shape.table());
-        if (delegated.isPresent()) {
-            keep(shape, delegated.get());
-            return;
+        if (!work.get(() -> bindIfSettled(shape))) {
+            work.run(() -> {
+                store.lock();
+                changeAndBind(shape);
+            });
         }
-        TablePlanner.Plan plan = null;
+    }
+
+    /** Returns whether the table needed no change. */
+    private boolean bindIfSettled(RecordShape shape) throws SQLException {
+        TablePlan plan;
         try {
             plan = planner.plan(shape);
-            if (plan == null && shape.table().keyOnly()) {
-                dialect.commit();
-                return;
-            }
         } catch (ConnectException e) {
             LOG.debug("Looking again under the lock, since another task may be halfway through a change", e);
+            return false;
         }
-        if (plan == null || !plan.isSettled()) {
-            dialect.commit();
-            store.lock();
-            plan = planner.plan(shape);
-            if (plan == null && shape.table().keyOnly()) {
-                dialect.commit();
-                return;
-            } else if (plan == null) {
-                create(shape.table());
-                plan = requireNonNull(planner.plan(shape), "the table was just created");
-            }
-            plan = carryOut(plan);
+        if (plan.isSettled()) {
+            keep(shape, plan);
         }
-        keep(shape, binding(shape.table(), plan));
+        return plan.isSettled() || deletesFromNoTable(shape, plan);
     }
 
-    private void keep(RecordShape shape, Binding binding) throws SQLException {
+    private void changeAndBind(RecordShape shape) throws SQLException {
+        TablePlan plan = planner.plan(shape);
+        if (deletesFromNoTable(shape, plan)) {
+            return;
+        } else if (!plan.exists()) {
+            create(plan);
+            plan = planner.plan(shape);
+        }
+        if (plan.nextFeeds() != null) {
+            alter(plan);
+            store.write(plan.table(), plan.nextFeeds());
+        }
+        keep(shape, plan);
+    }
+
+    /** A key alone is too little to create a table from. */
+    private static boolean deletesFromNoTable(RecordShape shape, TablePlan plan) {
+        return !plan.exists() && shape.table().keyOnly();
+    }
+
+    private void keep(RecordShape shape, TablePlan plan) throws SQLException {
+        Binding binding = plan.binding();
+        if (!shape.table().keyOnly() && !plan.blocking().isEmpty()) {
+            TargetColumn column = plan.blocking().get(0);
+            throw new ConnectException("The column " + column.name() + " of " + plan.table()
+                    + " allows no NULL and has no default, and " + binding.origin()
+                    + " has no such column. Name its counterpart in " + SinkConfig.COLUMN_MAPPING + ", or run: "
+                    + ddl.alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
+        }
         dialect.requireMatchingKeys(binding);
         dialect.prepare(binding);
-        dialect.commit();
-        bindings.values()
-                .removeIf(other -> other.table().equals(binding.table()) && other.revision() != binding.revision());
-        bindings.put(shape, binding);
+        dialect.session().afterCommit(() -> {
+            bindings.values()
+                    .removeIf(other -> other.table().equals(binding.table()) && other.revision() != binding.revision());
+            bindings.put(shape, binding);
+        });
     }
 
-    private void create(SourceTable source) throws SQLException {
-        TableName table = planner.wantedName(source);
-        String statement = planner.createStatement(source);
+    private void create(TablePlan plan) throws SQLException {
+        TableName table = plan.table();
+        Origin origin = plan.binding().origin();
+        String statement = plan.statements().get(0);
         if (!config.getBoolean(SinkConfig.AUTO_CREATE)) {
             throw new ConnectException("The table " + table + " doesn't exist, and " + SinkConfig.AUTO_CREATE
                     + " is off. Run: " + statement + "; then restart the task.");
@@ -211,22 +235,18 @@ public final class DestinationTables {
         // Whatever fed an earlier table of this name has no rows in this one, and so no claim to it.
         LineageStore.Feeds earlier = store.read(table);
         for (Feed feed : copies.lock(table).feeds(table)) {
-            if (!feed.sourceTable().equals(Optional.of(source.origin()))) {
+            if (!feed.sourceTable().equals(Optional.of(origin))) {
                 copies.delete(feed);
             }
         }
-        ColumnLineage own = earlier.from(source.origin())
-                .map(ColumnLineage::ofNewTable)
-                .orElse(ColumnLineage.claim(source.origin(), true, false));
+        ColumnLineage own =
+                earlier.from(origin).map(ColumnLineage::ofNewTable).orElse(ColumnLineage.claim(origin, true, false));
         store.write(table, new LineageStore.Feeds(earlier.revision() + 1, List.of(own)));
     }
 
-    private TablePlanner.Plan carryOut(TablePlanner.Plan plan) throws SQLException {
-        if (plan.isSettled()) {
-            return plan;
-        }
-        List<String> statements = plan.evolution().statements();
-        if (plan.evolution().reusesNames() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+    private void alter(TablePlan plan) throws SQLException {
+        List<String> statements = plan.statements();
+        if (plan.reusesNames() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
             throw new ConnectException("In " + plan.table()
                     + " a name passes from one column to another, which the sink can follow only if it makes the change itself. Turn "
                     + SinkConfig.AUTO_EVOLVE + " on until it has run: " + String.join("; ", statements));
@@ -236,29 +256,11 @@ public final class DestinationTables {
                     "The table " + plan.table() + " no longer fits its source, and " + SinkConfig.AUTO_EVOLVE
                             + " is off. Run: " + String.join("; ", statements) + "; then restart the task.");
         }
-        for (Listener listener : plan.evolution().retypes() ? retypeListeners : List.<Listener>of()) {
+        for (Listener listener : plan.retypes() ? retypeListeners : List.<Listener>of()) {
             listener.accept(plan.table());
         }
         for (String statement : statements) {
             dialect.runDdl(statement);
         }
-        LineageStore.Feeds feeds = plan.feeds()
-                .next(
-                        plan.newLinks(),
-                        plan.evolution().renames(),
-                        plan.evolution().exactColumns());
-        store.write(plan.table(), feeds);
-        return new TablePlanner.Plan(plan.table(), feeds, plan.evolution(), null);
-    }
-
-    private Binding binding(SourceTable source, TablePlanner.Plan plan) {
-        if (!source.keyOnly() && !plan.evolution().blocking().isEmpty()) {
-            TargetColumn column = plan.evolution().blocking().get(0);
-            throw new ConnectException("The column " + column.name() + " of " + plan.table()
-                    + " allows no NULL and has no default, and " + source.origin()
-                    + " has no such column. Name its counterpart in " + SinkConfig.COLUMN_MAPPING + ", or run: "
-                    + ddl.alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
-        }
-        return planner.bind(source, plan);
     }
 }

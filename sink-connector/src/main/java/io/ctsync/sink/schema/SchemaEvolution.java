@@ -25,7 +25,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Works out, without touching the database, how an existing table follows one definition of its source. */
-public final class SchemaEvolution {
+final class SchemaEvolution {
     /** How a definition relates to the newest one that the destination has seen. */
     public enum Age {
         /** It may change the table. */

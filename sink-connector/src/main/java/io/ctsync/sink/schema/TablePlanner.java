@@ -21,6 +21,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -30,23 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out which destination table a source table goes to, and what must change there first. It only reads. */
 public final class TablePlanner {
-    /**
-     * The table as it is, and what would have to change.
-     *
-     * @param newLinks null if the stored ones still hold
-     */
-    public record Plan(
-            TableName table,
-            LineageStore.Feeds feeds,
-            SchemaEvolution evolution,
-            @Nullable ColumnLineage newLinks) {
-        boolean isSettled() {
-            return evolution.statements().isEmpty()
-                    && newLinks == null
-                    && evolution.exactColumns().equals(feeds.exactColumns());
-        }
-    }
-
     private final Dialect dialect;
     private final Ddl ddl;
     private final SinkConfig config;
@@ -54,6 +38,7 @@ public final class TablePlanner {
     private final StateTables state;
     private final LineageStore store;
     private final TableClaims claims;
+    private final ProcedureBinder procedures;
 
     public TablePlanner(Dialect dialect, SinkConfig config, StateTables state, LineageStore store) {
         this.dialect = dialect;
@@ -62,6 +47,7 @@ public final class TablePlanner {
         this.naming = config.naming();
         this.state = state;
         this.store = store;
+        this.procedures = new ProcedureBinder(dialect, config);
         this.claims = new TableClaims(dialect, config, state);
     }
 
@@ -69,13 +55,16 @@ public final class TablePlanner {
         return claims;
     }
 
-    /** Null if the table doesn't exist. Where the sink must not write to it, this throws why. */
-    @Nullable
-    public Plan plan(RecordShape shape) throws SQLException {
+    /** Where the sink must not write to the table, this throws why. */
+    public TablePlan plan(RecordShape shape) throws SQLException {
         SourceTable source = shape.table();
+        Optional<Binding> delegated = procedures.bind(source);
+        if (delegated.isPresent()) {
+            return TablePlan.ofProcedure(delegated.get());
+        }
         TableName table = findOtherThanSource(shape);
         if (table == null) {
-            return null;
+            return ofNewTable(source);
         }
         LineageStore.Feeds feeds = feeds(table);
         ColumnLineage stored = feeds.from(source.origin()).orElse(null);
@@ -102,11 +91,54 @@ public final class TablePlanner {
                         known.foreignRowsSince(),
                         known.exactColumns(),
                         known.tableId());
-        return new Plan(table, feeds, evolution, Objects.equals(links, stored) ? null : links);
+        boolean holds = evolution.statements().isEmpty()
+                && Objects.equals(links, stored)
+                && evolution.exactColumns().equals(feeds.exactColumns());
+        return ofTable(
+                source,
+                table,
+                feeds,
+                holds
+                        ? null
+                        : feeds.next(
+                                Objects.equals(links, stored) ? null : links,
+                                evolution.renames(),
+                                evolution.exactColumns()),
+                evolution);
     }
 
-    public SchemaEvolution follow(RecordShape shape, TableName table, LineageStore.Feeds feeds, SchemaEvolution.Age age)
-            throws SQLException {
+    /** The table as it is now, with no claim to it and no change: a source column that it lacks is left out of the binding. */
+    public TablePlan asItIs(RecordShape shape) throws SQLException {
+        TableName table = findOtherThanSource(shape);
+        if (table == null) {
+            return ofNewTable(shape.table());
+        }
+        LineageStore.Feeds feeds = feeds(table);
+        return ofTable(shape.table(), table, feeds, null, follow(shape, table, feeds, SchemaEvolution.Age.OUTDATED));
+    }
+
+    private TablePlan ofTable(
+            SourceTable source,
+            TableName table,
+            LineageStore.Feeds feeds,
+            LineageStore.@Nullable Feeds next,
+            SchemaEvolution evolution) {
+        return new TablePlan(
+                bind(source, table, next == null ? feeds : next, evolution),
+                true,
+                feeds,
+                next,
+                evolution.statements(),
+                evolution.retypes(),
+                evolution.reusesNames(),
+                evolution.blocking(),
+                source.columns().stream()
+                        .filter(column -> evolution.targetOf(column).isEmpty())
+                        .toList());
+    }
+
+    private SchemaEvolution follow(
+            RecordShape shape, TableName table, LineageStore.Feeds feeds, SchemaEvolution.Age age) throws SQLException {
         SourceTable source = shape.table();
         Function<Column, String> wantedName = column -> wantedName(source, column);
         List<ColumnLineage.Link> links = feeds.from(source.origin())
@@ -128,7 +160,7 @@ public final class TablePlanner {
 
     /** Null if the table doesn't exist. It refuses the table that the records came from, also one that is gone by now. */
     @Nullable
-    public TableName findOtherThanSource(RecordShape shape) throws SQLException {
+    TableName findOtherThanSource(RecordShape shape) throws SQLException {
         TableName found = find(shape.table());
         TableName table = found == null ? wantedName(shape.table()) : found;
         if (table.equals(shape.table().origin().name())) {
@@ -154,55 +186,56 @@ public final class TablePlanner {
         return null;
     }
 
-    /** For a table that exists. A column that has no counterpart in it is left out. */
-    public Binding bind(SourceTable source, Plan plan) {
-        List<ColumnLineage> sources = plan.feeds().sources();
+    /** A column that has no counterpart in the table is left out. */
+    private Binding bind(SourceTable source, TableName table, LineageStore.Feeds feeds, SchemaEvolution evolution) {
+        List<ColumnLineage> sources = feeds.sources();
         // A record from before the source gave its column a zone: SQL Server's ALTER took those times as UTC.
-        Set<String> zonedSince = plan.feeds().from(source.origin()).stream()
+        Set<String> zonedSince = feeds.from(source.origin()).stream()
                 .flatMap(links -> links.links().stream())
                 .filter(link -> SqlType.parse(link.type(), null).kind() == Kind.DATETIMEOFFSET && !link.dropped())
                 .map(ColumnLineage.Link::column)
                 .collect(Collectors.toSet());
         List<Binding.Bound> bound = new ArrayList<>();
         for (Column column : keyFirst(source)) {
-            plan.evolution()
+            evolution
                     .targetOf(column)
                     .filter(target -> column.isKey() || !target.generated())
                     .ifPresent(target -> bound.add(Binding.Bound.of(
                                     source.columns().indexOf(column),
                                     column,
-                                    plan.table(),
+                                    table,
                                     target,
                                     zonedSince.contains(target.name()) ? ZoneOffset.UTC : config.sourceZone())
-                            .withExact(plan.evolution().exactColumnOf(target))));
+                            .withExact(evolution.exactColumnOf(target))));
         }
         return new Binding(
                 source.origin(),
-                plan.table(),
-                plan.feeds().revision(),
+                table,
+                feeds.revision(),
                 List.copyOf(bound),
                 Column.keyOf(source.columns()).size(),
                 sources.size() == 1 && sources.get(0).createdBySink(),
                 null);
     }
 
-    /** For the table that {@link #createStatement} would make. */
-    public Binding bindNew(SourceTable source) {
+    private TablePlan ofNewTable(SourceTable source) {
         List<Binding.Bound> bound = keyFirst(source).stream()
                 .map(column -> new Binding.Bound(
                         source.columns().indexOf(column), column, newColumn(source, column), null, null))
                 .toList();
-        return new Binding(
-                source.origin(),
-                wantedName(source),
-                0,
-                bound,
-                Column.keyOf(source.columns()).size(),
-                false,
-                null);
+        return TablePlan.ofNewTable(
+                new Binding(
+                        source.origin(),
+                        wantedName(source),
+                        0,
+                        bound,
+                        Column.keyOf(source.columns()).size(),
+                        false,
+                        null),
+                createStatement(source));
     }
 
-    public String createStatement(SourceTable source) {
+    private String createStatement(SourceTable source) {
         Function<Column, TargetColumn> target = column -> newColumn(source, column);
         return ddl.createTable(
                 wantedName(source),

@@ -32,6 +32,7 @@ public final class StateTables {
         return ensured;
     }
 
+    /** Creates them if they are missing, in the caller's transaction. */
     public void ensure() throws SQLException {
         if (!exist()) {
             dialect.ensureSchema(schema);
@@ -44,8 +45,7 @@ public final class StateTables {
             throw new ConnectException("The table " + schema + "." + StateSql.FORMAT + " says format " + format
                     + ", and this release reads format " + FORMAT + ". Run the release that wrote it, or a later one.");
         }
-        dialect.commit();
-        ensured = true;
+        dialect.session().afterCommit(() -> ensured = true);
     }
 
     public static boolean isReserved(TableName table, String stateSchema) {

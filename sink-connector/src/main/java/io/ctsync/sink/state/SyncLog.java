@@ -59,7 +59,7 @@ public final class SyncLog {
     private final int retentionSeconds;
     private long nextPrune = System.nanoTime();
 
-    /** @param committed hears of entries once they are */
+    /** @param committed called with the entries after their transaction has committed */
     public SyncLog(Dialect dialect, SinkConfig config, Consumer<List<Entry>> committed) {
         this.committed = committed;
         this.dialect = dialect;
@@ -103,11 +103,10 @@ public final class SyncLog {
         add(results);
     }
 
-    /** In a transaction of its own, at most once a minute. */
-    public void prune() throws SQLException {
+    /** Deletes the entries that are past their retention, at most once a minute. */
+    public void prune(UnitOfWork work) throws SQLException {
         if (System.nanoTime() - nextPrune >= 0) {
-            dialect.session().call(sql.pruneLog(), List.of(-retentionSeconds, sink));
-            dialect.commit();
+            work.run(() -> dialect.session().call(sql.pruneLog(), List.of(-retentionSeconds, sink)));
             nextPrune = System.nanoTime() + PRUNE_NANOS;
         }
     }

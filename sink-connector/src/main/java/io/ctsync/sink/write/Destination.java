@@ -17,6 +17,7 @@ import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public record Destination(
         SinkConfig config,
         Dialect dialect,
+        UnitOfWork work,
         StateTables state,
         OffsetStore offsets,
         LineageStore links,
@@ -46,19 +48,22 @@ public record Destination(
         try {
             new ProcedureFinder(dialect, config).requireAll();
             StateTables state = new StateTables(dialect, config.stateSchema());
-            if (state.exist()) {
-                state.ensure();
-            }
-            dialect.commit();
+            UnitOfWork work = new UnitOfWork(dialect);
+            work.run(() -> {
+                if (state.exist()) {
+                    state.ensure();
+                }
+            });
             LineageStore links = new LineageStore(dialect, config.stateSchema());
             SyncLog log = new SyncLog(dialect, config, metrics::committed);
             return new Destination(
                     config,
                     dialect,
+                    work,
                     state,
                     new OffsetStore(dialect, config.stateSchema(), config.name()),
                     links,
-                    new DestinationTables(dialect, config, state, links),
+                    new DestinationTables(dialect, config, work, state, links),
                     new Copies(dialect, config, log),
                     log,
                     metrics,

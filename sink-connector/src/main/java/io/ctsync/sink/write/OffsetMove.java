@@ -2,6 +2,7 @@ package io.ctsync.sink.write;
 
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.PartitionProgress;
+import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -9,6 +10,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Moves the stored offsets in the transaction that writes their rows. */
 public final class OffsetMove {
+    private final UnitOfWork work;
     private final OffsetStore store;
     private final PartitionOffsets partitionOffsets;
     private final Map<TopicPartition, PartitionProgress> next;
@@ -17,22 +19,32 @@ public final class OffsetMove {
 
     public OffsetMove(
             Destination destination, PartitionOffsets partitionOffsets, Map<TopicPartition, PartitionProgress> next) {
+        this.work = destination.work();
         this.store = destination.offsets();
         this.partitionOffsets = partitionOffsets;
         this.next = next;
         this.comesLast = destination.dialect().letsOthersCommit();
     }
 
-    /** Before the rows, so that a task that lost its partitions fails before it does any work. */
-    public void begin() throws SQLException {
-        store.compareAndSet(partitionOffsets::progress, comesLast ? unmoved() : next);
-    }
-
-    /** After the rows, and before the commit. */
-    public void finish() throws SQLException {
-        if (comesLast) {
-            store.compareAndSet(partitionOffsets::progress, next);
+    /**
+     * Commits the rows together with the offsets, or neither.
+     *
+     * @param rows writes them, and returns false to have that rolled back
+     */
+    public boolean commitWith(UnitOfWork.Step<Boolean> rows) throws SQLException {
+        boolean committed = work.attempt(() -> {
+            // This comes first, so that a task that lost its partitions fails before it does any work.
+            store.compareAndSet(partitionOffsets::progress, comesLast ? unmoved() : next);
+            boolean written = rows.run();
+            if (written && comesLast) {
+                store.compareAndSet(partitionOffsets::progress, next);
+            }
+            return written;
+        });
+        if (committed) {
+            partitionOffsets.applied(next);
         }
+        return committed;
     }
 
     private Map<TopicPartition, PartitionProgress> unmoved() {

@@ -96,7 +96,7 @@ public final class Publication {
     /** A sink that is behind gets several checkpoints at once, and applies only the last, or one to verify or call at. */
     public void accept(List<DecodedRecord> batch) throws SQLException {
         if (startsAnywhere) {
-            applier.giveUpSweeps();
+            destination.work().run(applier::giveUpSweeps);
         }
         List<DecodedRecord> events = new ArrayList<>();
         for (DecodedRecord event : batch) {
@@ -216,14 +216,14 @@ public final class Publication {
                 event,
                 (startsOver ? AppliedVersion.NOWHERE : appliedVersion()).after(stamp.asOf(), window.newestRow()));
         applier.apply(window, roster, stamp.asOf(), new OffsetMove(destination, partitionOffsets, next));
-        partitionOffsets.applied(next);
         roster = null;
         if (!digests.isEmpty()) {
             List<SyncLog.Entry> results = new Verifier(destination).verify(digests);
-            // It fails if another task took the partition, and so changed the tables, during a long scan.
-            destination.offsets().compareAndSet(partitionOffsets::progress, next);
-            destination.log().addResults(results);
-            destination.dialect().commit();
+            destination.work().run(() -> {
+                // It fails if another task took the partition, and so changed the tables, during a long scan.
+                destination.offsets().compareAndSet(partitionOffsets::progress, next);
+                destination.log().addResults(results);
+            });
             List<SyncLog.Entry> mismatches = results.stream()
                     .filter(result -> result.status() == SyncLog.Status.MISMATCH)
                     .toList();
@@ -234,7 +234,7 @@ public final class Publication {
                     result.detail()));
             metrics.verified(partition.topic(), results.size(), mismatches.size());
         }
-        destination.log().prune();
+        destination.log().prune(destination.work());
     }
 
     private void requireSoleSource(ControlMessage.Call call) throws SQLException {
@@ -286,23 +286,24 @@ public final class Publication {
         }
         requireSoleSource(call);
         requireNoExactColumns(call);
-        // First, so that a procedure that commits too often is neither run twice nor taken to be done.
-        Map<TopicPartition, PartitionProgress> within = past(event, AppliedVersion.WITHIN_CALL);
-        destination.offsets().compareAndSet(partitionOffsets::progress, within);
-        TableName procedure = new CallRunner(destination.dialect(), destination.config()).run(call);
         Map<TopicPartition, PartitionProgress> next = past(event, AppliedVersion.at(version));
-        destination.offsets().compareAndSet(key -> requireNonNull(within.get(key)), next);
-        destination
-                .log()
-                .add(List.of(new SyncLog.Entry(
-                        procedure.toString(),
-                        version,
-                        version,
-                        RowCounts.NONE,
-                        change.versions().lagMs(),
-                        SyncLog.Status.CALLED,
-                        "")));
-        destination.dialect().commit();
+        destination.work().run(() -> {
+            // This comes first, so that a procedure that commits too often is neither run twice nor taken to be done.
+            Map<TopicPartition, PartitionProgress> within = past(event, AppliedVersion.WITHIN_CALL);
+            destination.offsets().compareAndSet(partitionOffsets::progress, within);
+            TableName procedure = new CallRunner(destination.dialect(), destination.config()).run(call);
+            destination.offsets().compareAndSet(key -> requireNonNull(within.get(key)), next);
+            destination
+                    .log()
+                    .add(List.of(new SyncLog.Entry(
+                            procedure.toString(),
+                            version,
+                            version,
+                            RowCounts.NONE,
+                            change.versions().lagMs(),
+                            SyncLog.Status.CALLED,
+                            "")));
+        });
         partitionOffsets.applied(next);
     }
 

@@ -98,18 +98,22 @@ final class Window {
                 .collect(Collectors.groupingBy(part -> Feed.of(part.binding())))
                 .values();
         if (byTable.size() < sealed.size()) {
-            destination.links().requireUnchanged(revisions());
-            for (List<Part> same : byTable) {
-                for (Part part : same) {
-                    for (Part other :
-                            same.stream().filter(candidate -> candidate != part).toList()) {
-                        part.stage().yieldTo(other.stage());
-                    }
-                }
-            }
-            destination.dialect().commit();
+            destination.work().run(() -> keepNewest(byTable));
         }
         return sealed;
+    }
+
+    /** Leaves each key in just one of its table's parts. */
+    private void keepNewest(Collection<List<Part>> byTable) throws SQLException {
+        destination.links().requireUnchanged(revisions());
+        for (List<Part> same : byTable) {
+            for (Part part : same) {
+                for (Part other :
+                        same.stream().filter(candidate -> candidate != part).toList()) {
+                    part.stage().yieldTo(other.stage());
+                }
+            }
+        }
     }
 
     /** The oldest for each table: a part that was staged before the table changed must be staged again. */
@@ -138,12 +142,13 @@ final class Window {
         Map<Long, List<BoundChange>> generations = destination.route(held).stream()
                 .collect(Collectors.groupingBy(
                         routed -> generation(routed.change()), TreeMap::new, Collectors.toList()));
-        for (Map.Entry<Long, List<BoundChange>> generation : generations.entrySet()) {
-            for (TableChanges table : destination.byTable(generation.getValue())) {
-                stage(table, generation.getKey());
+        destination.work().run(() -> {
+            for (Map.Entry<Long, List<BoundChange>> generation : generations.entrySet()) {
+                for (TableChanges table : destination.byTable(generation.getValue())) {
+                    stage(table, generation.getKey());
+                }
             }
-        }
-        destination.dialect().commit();
+        });
         held.clear();
         heldBytes = 0;
     }

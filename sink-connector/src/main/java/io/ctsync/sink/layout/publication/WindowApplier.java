@@ -93,7 +93,6 @@ final class WindowApplier {
                 }
             }
         }
-        dialect.commit();
     }
 
     /** @param members a new roster, or null */
@@ -102,10 +101,7 @@ final class WindowApplier {
         PublicationMembers roster = members == null ? null : PublicationMembers.bind(destination, members);
         for (Attempt attempt : Attempt.values()) {
             try {
-                offsets.begin();
-                if (attempt(attempt, window, parts, roster, version)) {
-                    offsets.finish();
-                    dialect.commit();
+                if (offsets.commitWith(() -> attempt(attempt, window, parts, roster, version))) {
                     window.clear();
                     return;
                 }
@@ -113,8 +109,8 @@ final class WindowApplier {
                 if (attempt == Attempt.ALL_OFF || !SqlErrors.isConstraintViolation(e)) {
                     throw e instanceof RefusedWriteException refusal && SqlErrors.isBadRow(e) ? withKey(refusal) : e;
                 }
+                dialect.rollback();
             }
-            dialect.rollback();
             publicationConstraints.forget();
         }
         throw new IllegalStateException("With every constraint off, the last attempt is always safe");

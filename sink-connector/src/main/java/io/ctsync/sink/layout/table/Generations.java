@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,12 +64,18 @@ public final class Generations {
         if (news.isEmpty()) {
             return states;
         }
-        destination.dialect().commit();
+        // This gives up the shared locks, since the states are about to be locked alone.
+        destination.dialect().rollback();
         for (BoundChange routed : news) {
-            // A feed's first state has no row to lock yet.
-            destination.links().lock();
-            record(routed);
-            destination.dialect().commit();
+            Optional<String> problem = destination.work().get(() -> {
+                // A feed's first state has no row to lock yet.
+                destination.links().lock();
+                return record(routed);
+            });
+            if (problem.isPresent()) {
+                throw new IncompleteCopyException(
+                        problem.get() + " Mark the table for a new copy; then restart the task.");
+            }
         }
         return copies.store().share(tables);
     }
@@ -94,7 +101,8 @@ public final class Generations {
         return state != null && sweeps(states, feed) ? state.generation() : 0;
     }
 
-    private void record(BoundChange routed) throws SQLException {
+    /** Stores what the change says of its copy, and returns why the table may now differ from its source, if it may. */
+    private Optional<String> record(BoundChange routed) throws SQLException {
         Feed feed = feed(routed);
         CopyStore.States states = copies.store().lock(feed.table());
         CopyState state = states.of(feed);
@@ -105,10 +113,8 @@ public final class Generations {
             copies.register(feed);
         } else if (stamp != null && relapses(state, routed.change())) {
             copies.store().write(state.relapsedBy(stamp.run()));
-            String problem = copies.report(
-                    feed, stamp.asOf(), "Its source began a new copy, and then went back to an earlier offset.");
-            destination.dialect().commit();
-            throw new IncompleteCopyException(problem + " Mark the table for a new copy; then restart the task.");
+            return Optional.of(copies.report(
+                    feed, stamp.asOf(), "Its source began a new copy, and then went back to an earlier offset."));
         }
         if (state != null
                 && stamp != null
@@ -122,6 +128,7 @@ public final class Generations {
                             stamp)));
             sweeper.wake();
         }
+        return Optional.empty();
     }
 
     private boolean sweeps(CopyStore.States states, Feed feed) {

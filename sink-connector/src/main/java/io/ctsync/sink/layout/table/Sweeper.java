@@ -15,6 +15,7 @@ import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.write.Copies;
 import io.ctsync.sink.write.Destination;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -54,14 +55,16 @@ public final class Sweeper {
         if (!waiting) {
             return;
         }
-        List<CopyState> finished = copies.store().finished();
-        Map<TopicPartition, PartitionProgress> progress = destination
-                .offsets()
-                .read(finished.stream()
-                        .flatMap(state -> ends(state).stream())
-                        .map(Sweeper::partition)
-                        .collect(Collectors.toSet()));
-        destination.dialect().commit();
+        List<CopyState> finished = new ArrayList<>();
+        Map<TopicPartition, PartitionProgress> progress = destination.work().get(() -> {
+            finished.addAll(copies.store().finished());
+            return destination
+                    .offsets()
+                    .read(finished.stream()
+                            .flatMap(state -> ends(state).stream())
+                            .map(Sweeper::partition)
+                            .collect(Collectors.toSet()));
+        });
         boolean more = false;
         for (CopyState state : finished) {
             more |= ends(state).stream()
@@ -74,10 +77,25 @@ public final class Sweeper {
         waiting = more;
     }
 
-    /** Returns whether another is needed. */
+    /**
+     * @param more whether another step is needed
+     * @param problem why the table wasn't swept although it may differ from its source
+     */
+    private record Outcome(boolean more, @Nullable String problem) {}
+
+    /** Deletes a bounded number of rows, and returns whether another step is needed. */
     private boolean step(CopyState state) throws SQLException {
+        Binding binding = bind(requireNonNull(state.finish()));
+        Outcome outcome = destination.work().get(() -> sweepSome(state, binding));
+        if (outcome.problem() != null) {
+            throw new IncompleteCopyException(outcome.problem() + " Mark the table for a new copy, or set "
+                    + SinkConfig.DELETE_EXTRA + "=false; then restart the task.");
+        }
+        return outcome.more();
+    }
+
+    private Outcome sweepSome(CopyState state, @Nullable Binding binding) throws SQLException {
         CopyState.Finish finish = requireNonNull(state.finish());
-        Binding binding = bind(finish);
         CopyStore.States states = copies.store().lock(state.feed().table());
         boolean more = !state.equals(states.of(state.feed()));
         String problem = null;
@@ -108,12 +126,7 @@ public final class Sweeper {
                 copies.end(state, swept);
             }
         }
-        destination.dialect().commit();
-        if (problem != null) {
-            throw new IncompleteCopyException(problem + " Mark the table for a new copy, or set "
-                    + SinkConfig.DELETE_EXTRA + "=false; then restart the task.");
-        }
-        return more;
+        return new Outcome(more, problem);
     }
 
     private @Nullable Binding bind(CopyState.Finish finish) throws SQLException {

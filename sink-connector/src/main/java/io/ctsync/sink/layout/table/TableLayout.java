@@ -70,9 +70,24 @@ public final class TableLayout {
         List<BoundChange> current = generations.current(states, routed);
         List<TableChanges> tables = destination.byTable(current);
         checkConstraints(tables.stream().map(TableChanges::table).collect(Collectors.toSet()));
-        OffsetMove offsets = new OffsetMove(destination, partitionOffsets, admitted.next());
-        offsets.begin();
         boolean spares = admitted.changes().stream().anyMatch(change -> change.action() == Change.Action.SPARE);
+        new OffsetMove(destination, partitionOffsets, admitted.next()).commitWith(() -> {
+            writeTables(tables, states, spares, remarks);
+            return true;
+        });
+        destination.metrics().dropped(admitted.stale() + routed.size() - current.size());
+        destination.log().prune(destination.work());
+        if (admitted.stale() > 0 && destination.logThrottle().isNews("stale records")) {
+            LOG.warn(
+                    "Dropped {} records that newer ones had overtaken, as happens when a replaced source task is slow to stop.",
+                    admitted.stale());
+        }
+    }
+
+    /** @param spares whether the rows are only to be noted as delivered, since the destination has refused them */
+    private void writeTables(
+            List<TableChanges> tables, CopyStore.States states, boolean spares, List<SyncLog.Entry> remarks)
+            throws SQLException {
         Map<TableName, Long> revisions = new HashMap<>();
         List<SyncLog.Entry> entries = new ArrayList<>(remarks);
         for (TableChanges table : tables) {
@@ -87,28 +102,17 @@ public final class TableLayout {
         }
         destination.links().requireUnchanged(revisions);
         destination.log().add(entries);
-        offsets.finish();
-        destination.dialect().commit();
-        partitionOffsets.applied(admitted.next());
-        destination.metrics().dropped(admitted.stale() + routed.size() - current.size());
-        destination.log().prune();
-        if (admitted.stale() > 0 && destination.logThrottle().isNews("stale records")) {
-            LOG.warn(
-                    "Dropped {} records that newer ones had overtaken, as happens when a replaced source task is slow to stop.",
-                    admitted.stale());
-        }
     }
 
-    /** Rather than on the sink's own statements, such as the one that stores an offset. */
+    /** Whether the error came from the user's rows, and not from the sink's bookkeeping. */
     boolean isToBlameOnRows(SQLException error) {
         return applying != null && SqlErrors.isBadRow(error);
     }
 
-    /** For after the rollback. */
+    /** The refusal, with the key of the row that caused it. The caller has rolled back. */
     SQLException withKey(RefusedWriteException refusal) throws SQLException {
         Batch batch = requireNonNull(applying);
-        StagedTable stage = load(batch);
-        destination.dialect().commit();
+        StagedTable stage = destination.work().get(() -> load(batch));
         return refusal.withKey(
                 destination.dialect(),
                 stage,

@@ -1,0 +1,52 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.state.LineageStore;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a source table's rows go into the destination, and what must change there first. The task, Connect's validation and the
+ * command line all go by it.
+ *
+ * @param binding as it is once the statements have run; for a table that doesn't exist, that of the one that they create
+ * @param feeds the stored lineage of every source table that feeds the table
+ * @param nextFeeds what to store in its place, or null if it still holds
+ * @param statements what creates the table, or makes it follow its source
+ * @param retypes whether they change a column's type
+ * @param reusesNames whether they pass a name from one column to another
+ * @param blocking columns that nothing feeds, and that would fail every insert
+ * @param absent source columns that have no counterpart
+ */
+public record TablePlan(
+        Binding binding,
+        boolean exists,
+        LineageStore.Feeds feeds,
+        LineageStore.@Nullable Feeds nextFeeds,
+        List<String> statements,
+        boolean retypes,
+        boolean reusesNames,
+        List<TargetColumn> blocking,
+        List<Column> absent) {
+    static TablePlan ofNewTable(Binding binding, String create) {
+        return new TablePlan(
+                binding, false, LineageStore.Feeds.NONE, null, List.of(create), false, false, List.of(), List.of());
+    }
+
+    static TablePlan ofProcedure(Binding binding) {
+        return new TablePlan(
+                binding, true, LineageStore.Feeds.NONE, null, List.of(), false, false, List.of(), List.of());
+    }
+
+    public TableName table() {
+        return binding.table();
+    }
+
+    /** Whether the table can be written as it is. */
+    boolean isSettled() {
+        return exists && nextFeeds == null;
+    }
+}

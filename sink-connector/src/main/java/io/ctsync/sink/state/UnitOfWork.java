@@ -1,0 +1,45 @@
+package io.ctsync.sink.state;
+
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.sink.dialect.Dialect;
+import java.sql.SQLException;
+
+/**
+ * Ends the destination's transactions: nothing else in the sink commits. If the work throws, the transaction stays open, and
+ * the caller rolls it back or drops the connection.
+ */
+public final class UnitOfWork {
+    public interface Step<T> {
+        T run() throws SQLException;
+    }
+
+    private final Dialect dialect;
+
+    public UnitOfWork(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    /** Does the work and commits it. */
+    public void run(SqlSession.Work work) throws SQLException {
+        work.run();
+        dialect.commit();
+    }
+
+    /** Does the work, commits it, and gives its result. */
+    public <T> T get(Step<T> work) throws SQLException {
+        T result = work.run();
+        dialect.commit();
+        return result;
+    }
+
+    /** Commits the work if it returns true, and otherwise rolls it back. */
+    public boolean attempt(Step<Boolean> work) throws SQLException {
+        boolean complete = work.run();
+        if (complete) {
+            dialect.commit();
+        } else {
+            dialect.rollback();
+        }
+        return complete;
+    }
+}
