@@ -24,10 +24,10 @@
     <module>avro-converter</module>
     <module>plugin</module>
     <module>cli</module>
-    <module>testkit</module>
-    <module>stack</module>
-    <module>e2e</module>
-    <module>bench</module>
+    <module>dev/testkit</module>
+    <module>dev/stack</module>
+    <module>dev/e2e</module>
+    <module>dev/bench</module>
   </modules>
 
   <properties>
@@ -180,7 +180,7 @@
         <artifactId>maven-checkstyle-plugin</artifactId>
         <version>3.6.0</version>
         <configuration>
-          <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+          <configLocation>${maven.multiModuleProjectDirectory}/dev/checkstyle.xml</configLocation>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
         </configuration>
         <dependencies>
@@ -202,6 +202,33 @@
   </build>
 
   <profiles>
+    <!-- All modules share one file, so that a module's report also counts what the end-to-end tests reach. -->
+    <profile>
+      <id>coverage</id>
+      <properties>
+        <jacoco.destFile>${maven.multiModuleProjectDirectory}/target/jacoco.exec</jacoco.destFile>
+        <jacoco.dataFile>${jacoco.destFile}</jacoco.dataFile>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.16</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <includes>io.ctsync.*</includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Runs the tests on SQL Server and Kafka in Docker. It accepts the licence of SQL Server Developer. -->
     <profile>
       <id>containers</id>

@@ -34,7 +34,7 @@ jobs:
       - name: Check what ctsync assumes of the server
         run: >-
           mvn -B -ntp -Pcontainers -Dsqlserver.version=${{ matrix.sqlserver }} -DskipRetentionTests
-          -pl testkit -am verify
+          -pl dev/testkit -am verify
       # A refuted assumption must not hide how the connectors fare.
       - name: Test the connectors
         if: ${{ !cancelled() }}
@@ -50,8 +50,8 @@ jobs:
         with:
           name: logs-${{ matrix.sqlserver }}
           path: |
-            */target/surefire-reports
-            e2e/target/stack/*.log
+            **/target/surefire-reports
+            dev/e2e/target/stack/*.log
 
   # Each of these tests waits up to 90 minutes for the server's cleanup, and a job may last six hours. So each gets a
   # job of its own, weekly and on request.
@@ -74,7 +74,7 @@ jobs:
           TEST: ${{ matrix.test }}
         run: >-
           mvn -B -ntp -Pcontainers -Dsqlserver.version=${{ matrix.sqlserver }} -Dtest="$TEST"
-          -Dsurefire.failIfNoSpecifiedTests=false -Djunit.jupiter.execution.timeout.mode=disabled package
+          -Dsurefire.failIfNoSpecifiedTests=false -Djunit.jupiter.execution.timeout.mode=disabled verify
 
   compose:
     name: The Compose stack

@@ -1,7 +1,7 @@
 # Shared by the scripts in bin/: builds what is missing or stale, then becomes the JVM. Expects $root.
 
 # The module that holds the main class.
-main_module=${main_module:-e2e}
+main_module=${main_module:-dev/e2e}
 
 # The build's last step writes this file, so it is also proof of a finished build.
 classpath_file="$root/$main_module/target/classpath.txt"
@@ -19,7 +19,7 @@ wants_help() {
 is_built() {
   [[ -f $classpath_file && -f $stamp ]] || return 1
   local module
-  for module in plugin testkit stack/broker stack/worker stack/converter stack/registry; do
+  for module in plugin dev/testkit dev/stack/{broker,worker,converter,registry}; do
     [[ -d $root/$module/target ]] || return 1
   done
   is_unchanged
