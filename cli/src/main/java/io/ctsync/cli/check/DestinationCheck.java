@@ -206,7 +206,10 @@ final class DestinationCheck {
                 fix));
     }
 
-    /** To keep identity values on SQL Server, and to suspend constraints during a publication's copy. */
+    /**
+     * Whether the sink must alter the table: to keep identity values, or to suspend constraints during a publication's
+     * copy.
+     */
     private boolean needsAlter(Binding binding) {
         return (grants.needsAlterForIdentities()
                         && binding.columns().stream()

@@ -28,7 +28,7 @@ public record Finding(Severity severity, String subject, String message, List<St
         }
     }
 
-    /** Also inside brackets, sqlcmd takes a line for a command, and $( for a variable. */
+    /** sqlcmd takes a line for a command and $( for a variable, even inside a bracketed name. */
     static boolean isScriptable(String text) {
         return Text.printable(text).equals(text) && !text.contains("$(");
     }

@@ -13,7 +13,7 @@ public record Side(List<Finding> findings, String script) {
     }
 
     static Side inTsql(String database, List<Finding> findings) {
-        // A batch each, so that one failure leaves the rest to run.
+        // Each statement gets a batch of its own, so that one failure leaves the rest to run.
         String script = statements(findings)
                 .map(statement -> ScriptSql.onlyIn(database, statement) + "\nGO\n")
                 .collect(joining());

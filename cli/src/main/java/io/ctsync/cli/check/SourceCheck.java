@@ -61,7 +61,7 @@ final class SourceCheck {
                     source.follow(api, file.name());
                 }
             } catch (Failure e) {
-                // As before the connector was first created, when the config alone says what is sent.
+                // The connector may not have been created yet, and then the config alone says what is sent.
                 validation.addAll(
                         source.mayKeepOutMore()
                                 ? List.of(Finding.warning("--connect", e.getMessage(), List.of()))
@@ -87,7 +87,7 @@ final class SourceCheck {
         } catch (SQLException e) {
             return Result.unreachable(withoutConnection(validation, config.endpoint(), e), published);
         } catch (ConnectException e) {
-            // A malformed row filter, which validation reaches only once all else is well.
+            // This is a malformed row filter, which validation reaches only once all else is well.
             return Result.unreachable(
                     List.of(Finding.problem(
                             SourceConfig.ROW_FILTER_PREFIX + "*", String.valueOf(e.getMessage()), List.of())),

@@ -48,7 +48,7 @@ public final class ConnectApi {
         return ConnectorState.of(connector, send("GET", connector, "/status", ""));
     }
 
-    /** By partition. */
+    /** The connector's offsets, by partition. */
     public Map<Map<String, String>, Map<String, Object>> offsets(String connector) {
         Map<Map<String, String>, Map<String, Object>> offsets = new HashMap<>();
         for (JsonNode entry : send("GET", connector, "/offsets", "").path("offsets")) {

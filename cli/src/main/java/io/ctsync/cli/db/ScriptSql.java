@@ -32,7 +32,7 @@ public final class ScriptSql {
         return "ALTER DATABASE " + Tsql.quote(database) + " SET CHANGE_TRACKING (CHANGE_RETENTION = 7 DAYS);";
     }
 
-    /** For a table whose state the login can't see. */
+    /** Turns tracking on unless it is on already, for a table whose state the login can't see. */
     public static String ensureTracking(TableName table) {
         return "IF NOT EXISTS (SELECT 1 FROM sys.change_tracking_tables WHERE object_id = OBJECT_ID("
                 + literal(Tsql.quote(table)) + ")) " + FixSql.enableTracking(table);

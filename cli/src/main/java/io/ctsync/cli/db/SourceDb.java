@@ -112,7 +112,7 @@ public final class SourceDb implements AutoCloseable {
         return SqlWork.on("source", config.endpoint(), work);
     }
 
-    /** For reading rows: under snapshot isolation where it is allowed, so that no writer waits. */
+    /** Reads rows under snapshot isolation where that is allowed, so that no writer waits. */
     public <T> T quietly(SqlWork<T> work) {
         return ask(() -> {
             if (database.allowsSnapshots()) {

@@ -23,7 +23,7 @@ public final class SourceSql {
                 + ", ?) AS c";
     }
 
-    /** By a key column, since COUNT_BIG(*) takes SELECT on every column. */
+    /** Counts a key column, since COUNT_BIG(*) takes SELECT on every column. */
     public static String countRows(Replicated table) {
         RowFilter filter = table.filter();
         return "SELECT COUNT_BIG(" + Tsql.quote(table.key().get(0).name()) + ") FROM " + Tsql.quote(table.name())

@@ -74,7 +74,7 @@ public final class StatusCommand extends Subcommand {
                 out().print(json() ? "" : System.console() == null ? System.lineSeparator() : CLEAR_SCREEN);
                 show(report);
             } catch (Failure failure) {
-                // An outage is what one watches for.
+                // The watch goes on through an outage, and ends only for bad input.
                 if (show(failure) == Exit.BAD_INPUT) {
                     return Exit.BAD_INPUT;
                 }
@@ -96,7 +96,8 @@ public final class StatusCommand extends Subcommand {
                         .toList();
         try (SourceDb source = SourceDb.open(sourceFile);
                 DestinationDb destination = sinkFile == null ? null : DestinationDb.open(sinkFile)) {
-            // Against the stream, so that no version is ahead of the one before it.
+            // The destination is read first and the source last, so that no version seems ahead of the one that
+            // feeds it.
             Applied.All progress = destination == null ? Applied.All.NOTHING : destination.applied();
             SourceOffsets offsets = source.follow(api, sourceFile.name());
             return StatusReport.of(

@@ -13,7 +13,7 @@ final class Pairing {
 
     private static final int BITS = 5;
 
-    /** All that is known of one key. Sums, so that a key that a side has twice differs too. */
+    /** All that is known of one key. It keeps sums, so that a key which one side has twice differs too. */
     static final class Pair {
         private final long id;
         private String key = "";

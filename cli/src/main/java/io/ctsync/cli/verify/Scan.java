@@ -100,7 +100,7 @@ final class Scan {
 
     private Spill readChanges(RowHasher hasher, Spill facts, long since) throws SQLException {
         List<Column> key = comparison.table().key();
-        // With no upper bound, since a key that changes again takes the newer version.
+        // The range has no upper bound, since a key that changes again takes the newer version.
         Query query = new TableSql(comparison.table().name(), key, Set.of(), null)
                 .changes(since, Long.MAX_VALUE, List.of(), false);
         comparison.source().session().forEach(query.sql(), query.parameters(), row -> {

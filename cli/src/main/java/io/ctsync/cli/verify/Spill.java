@@ -19,7 +19,7 @@ final class Spill implements AutoCloseable {
         DESTINATION_ROW,
         /** Change Tracking has a change that may not have been applied. */
         CHANGED,
-        /** It differed in the scan before. */
+        /** The key differed in the scan before. */
         SUSPECT
     }
 

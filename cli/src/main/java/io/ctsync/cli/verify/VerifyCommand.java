@@ -156,7 +156,7 @@ public final class VerifyCommand extends Subcommand {
         return written;
     }
 
-    /** On connections of its own, so that a table that fails doesn't cost the results of the others. */
+    /** Verifies one table on connections of its own, so that its failure doesn't cost the results of the others. */
     private TableResult verify(ConnectorFile sourceFile, ConnectorFile sinkFile, Replicated table, Flow flow) {
         ProgressBar bar =
                 new ProgressBar(Objects.requireNonNullElse(progress, System.console() != null) ? err() : null);

@@ -49,7 +49,7 @@ public final class ConverterCheck {
         onThisWorker(properties).forEach(problems::add);
     }
 
-    /** For a task, which Connect can start with a config that it never validated. */
+    /** Refuses such a converter in a task, since Connect can start one with a config that it never validated. */
     public static void require(Map<String, String> properties) {
         onThisWorker(properties).forEach((key, problem) -> {
             throw new ConnectException(key + ": " + problem);

@@ -77,7 +77,7 @@ public final class Spelling {
         return refusals;
     }
 
-    /** For a connector or a task, which Connect can start with a config that it never validated. */
+    /** Refuses such keys at a start, since Connect can start a connector with a config that it never validated. */
     public void requireNoRefusals(Collection<String> keys) {
         Collection<String> refusals = refusals(keys).values();
         if (!refusals.isEmpty()) {

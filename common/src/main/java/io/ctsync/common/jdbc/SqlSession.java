@@ -122,7 +122,7 @@ public final class SqlSession implements AutoCloseable {
     public void forEach(String sql, List<?> parameters, RowHandler handler) throws SQLException {
         try (PreparedStatement statement = track(inTransaction().prepareStatement(sql))) {
             bind(statement, parameters);
-            // Without it, PostgreSQL's driver reads a whole result into memory.
+            // Without a fetch size, PostgreSQL's driver reads a whole result into memory.
             statement.setFetchSize(FETCH_ROWS);
             ResultSet rows = statement.executeQuery();
             try {
@@ -160,7 +160,7 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** For queries that always give a row. */
+    /** Maps the first row of a query that always gives one. */
     public <T> T one(String sql, List<?> parameters, RowMapper<T> mapper) throws SQLException {
         return list(sql, parameters, mapper).get(0);
     }

@@ -23,7 +23,10 @@ public final class LogThrottle {
         this.nanos = nanos;
     }
 
-    /** If it is, the caller must say it. */
+    /**
+     * Whether the subject hasn't been logged lately. If so, it counts as logged from now on, so the caller must log
+     * it.
+     */
     public boolean isNews(Object subject) {
         long now = nanos.getAsLong();
         Long last = said.get(subject);

@@ -49,12 +49,12 @@ public final class Outage {
         }
     }
 
-    /** 0 while all is well. */
+    /** How long the outage has lasted, or 0 while all is well. */
     public long milliseconds() {
         return lasts ? TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong() - began) : 0;
     }
 
-    /** Those of every outage so far. */
+    /** The number of failed attempts in all outages so far. */
     public long retries() {
         return retries.get();
     }

@@ -4,7 +4,7 @@ import java.util.function.LongSupplier;
 
 /** The part of a task's bean that source and sink share. */
 public abstract class TaskHealth implements TaskMXBean {
-    /** As in Debezium. */
+    /** The value of a metric that isn't known yet, as in Debezium. */
     public static final long UNKNOWN = -1;
 
     private final Outage outage;

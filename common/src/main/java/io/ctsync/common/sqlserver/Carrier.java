@@ -52,7 +52,7 @@ public enum Carrier {
         return switch (type.kind()) {
             // Style 1 keeps whitespace between elements.
             case XML -> "CONVERT(xml, " + carried + ", 1)";
-            // The legacy types take their max twins on assignment.
+            // The types ntext and image take nvarchar(max) and varbinary(max) on assignment, so they need no cast.
             case TEXT -> "CAST(" + carried + Tsql.collate(type) + " AS varchar(max))";
             case NTEXT, IMAGE -> carried;
             case ROWVERSION -> "CAST(" + carried + " AS binary(8))";

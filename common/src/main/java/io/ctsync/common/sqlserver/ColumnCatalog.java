@@ -37,7 +37,7 @@ public final class ColumnCatalog {
 
     private ColumnCatalog() {}
 
-    /** By object id; a table that the login can't see is left out. */
+    /** The columns of each table, by its object id. A table that the login can't see is left out. */
     public static Map<Integer, List<CatalogColumn>> read(SqlSession session, List<Integer> objectIds)
             throws SQLException {
         Map<Integer, List<CatalogColumn>> tables = new HashMap<>();

@@ -65,7 +65,7 @@ public final class ControlRecord {
 
     private ControlRecord() {}
 
-    /** In the table layout. */
+    /** The table layout's control topic. */
     public static String topic(String prefix) {
         return prefix + ".control";
     }

@@ -40,7 +40,10 @@ public final class RowParameters {
         return parameters;
     }
 
-    /** On the row itself, so that it survives a transform that unwraps the envelope. */
+    /**
+     * The parameters that name a table. They go on the row itself, so that they survive a transform that unwraps the
+     * envelope.
+     */
     public static Map<String, String> of(Origin origin) {
         Map<String, String> parameters = new LinkedHashMap<>();
         parameters.put(SERVER, origin.server());

@@ -66,7 +66,7 @@ public final class SourceBlockReader {
             }
         }
         if (known == null) {
-            // Forgotten first, since a later format throws.
+            // The last block is forgotten first, since reading one of a later format throws.
             last = null;
             known = new Source(
                     SourceBlock.origin(source), SourceBlock.stamp(source), SourceBlock.sequenceNumber(source), null, 0);

@@ -37,7 +37,7 @@ public record Naming(String format, NameMap schemas, NameMap tables, NameMap col
         }
     }
 
-    /** If so, a control record can't tell which table it would define. */
+    /** Whether table names depend on the topic. If so, a control record can't tell which table it would define. */
     public boolean dependsOnTopic() {
         return format.contains("${topic}");
     }

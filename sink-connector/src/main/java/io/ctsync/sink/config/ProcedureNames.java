@@ -28,7 +28,7 @@ public record ProcedureNames(NameMap upserts, NameMap deletes, NameMap allowed, 
         return names(deletes);
     }
 
-    /** As the source names them. */
+    /** The procedures whose calls may be run, under the source's names for them. */
     public List<TableName> allowedCalls() {
         return names(allowed);
     }

@@ -258,7 +258,7 @@ public final class SinkConfig extends AbstractConfig {
         return connectOption("errors.tolerance").equalsIgnoreCase("all");
     }
 
-    /** Without a dead-letter queue, a row that was tolerated would be lost. */
+    /** Whether bad rows go to a dead-letter queue. Without one they aren't tolerated, since they would be lost. */
     public boolean setsBadRowsAside() {
         return toleratesErrors() && !connectOption(DEAD_LETTER_TOPIC).isEmpty();
     }

@@ -120,7 +120,7 @@ public final class RecordReader {
                 unused -> Envelope.matches(schema) ? Optional.of(new EnvelopeReader(schema)) : Optional.empty());
     }
 
-    /** Of any record but an envelope. */
+    /** Reads any record that isn't an envelope. */
     private @Nullable Change change(SinkRecord record) {
         if (record.value() == null) {
             return tombstone(record);
@@ -149,7 +149,7 @@ public final class RecordReader {
         }
 
         if (Objects.toString(value.schema().name(), "").startsWith("io.debezium.connector.")) {
-            // Heartbeats, transaction markers and schema history.
+            // Debezium's heartbeats, transaction markers and schema history ask for nothing.
             return null;
         }
         Origin origin = RowParameters.origin(value.schema().parameters()).orElseGet(() -> fromTopic(record.topic()));

@@ -87,7 +87,7 @@ final class RowDecoder {
         try {
             decoded = decoders.get(index).apply(value);
         } catch (IllegalArgumentException | DateTimeException | ClassCastException e) {
-            // The cause would repeat the value.
+            // The cause isn't chained, since its message would repeat the value.
             throw new IllegalArgumentException(
                     "its value for " + table.origin() + "." + column.name() + " is not a " + column.type());
         }

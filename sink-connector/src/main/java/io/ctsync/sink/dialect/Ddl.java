@@ -38,13 +38,13 @@ public interface Ddl {
 
     String renameColumn(TableName table, String from, String to);
 
-    /** For a column that holds the values of this key column, also after that was made longer. */
+    /** The type of a column that holds this key column's values, even after the key has been made longer. */
     String keyType(TargetColumn column);
 
     /** What follows a table's name in a query whose rows nobody may change until the transaction ends. See {@link #queue}. */
     String shareHint();
 
-    /** Likewise, for a query that must not wait for locked rows. */
+    /** What follows a table's name in a query that must not wait for locked rows. */
     String noWaitHint();
 
     /** Where row locks are unfair, a statement that locks the ids in its parameter, a comma-separated list, in their place. */
@@ -57,10 +57,10 @@ public interface Ddl {
 
     String now();
 
-    /** With one parameter. */
+    /** An expression for the present time plus the seconds in its one parameter. */
     String nowPlusSeconds();
 
-    /** For a Boolean or a String. */
+    /** Writes a Boolean or a String as a literal. */
     String literal(Object value, SqlType type);
 
     String constraintName(TableName table, String sourceName);
@@ -81,7 +81,7 @@ public interface Ddl {
         return "CREATE UNIQUE INDEX " + quote(name) + " ON " + quote(table) + " (" + names(columns) + ")";
     }
 
-    /** With no cascades: what they did at the source arrives as rows. */
+    /** The key gets no cascades, since what they did at the source arrives as rows. */
     default String addForeignKey(
             TableName table,
             String name,

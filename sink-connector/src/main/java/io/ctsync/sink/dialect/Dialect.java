@@ -56,7 +56,7 @@ public interface Dialect extends AutoCloseable {
     /** Looks up and creates what writing to the table needs. */
     void prepare(Binding binding) throws SQLException;
 
-    /** @throws Misfit if the column can't hold the value */
+    /** The value in the column's type. It throws {@link ValueDoesNotFitException} if the column can't hold it. */
     Object fit(Object value, TableName table, Binding.Bound column);
 
     /**
@@ -68,7 +68,7 @@ public interface Dialect extends AutoCloseable {
     /** Writes rows that are all likely to be new, where that is quicker without staging. False if it wrote none. */
     boolean append(Batch batch) throws SQLException;
 
-    /** Those of the whole database. */
+    /** The foreign keys and secondary unique indexes that are in force, in the whole database. */
     List<DestinationConstraint> constraints() throws SQLException;
 
     /** Whether the table has a constraint of this name that isn't in force. */

@@ -12,9 +12,9 @@ public interface Procedures {
     /** @param value known to fit */
     record Argument(TargetColumn parameter, @Nullable Object value) {}
 
-    /** Those that have this name in any letter case. */
+    /** The procedures that have this name in any letter case. */
     List<Procedure> named(TableName name) throws SQLException;
 
-    /** In the caller's transaction. */
+    /** Runs the procedure in the caller's transaction. */
     void call(Procedure procedure, List<Argument> arguments) throws SQLException;
 }

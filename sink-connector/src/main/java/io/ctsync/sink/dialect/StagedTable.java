@@ -24,7 +24,7 @@ public interface StagedTable {
     /** Gives up the keys that another stage of the same table has newer rows for. */
     void yieldTo(StagedTable other) throws SQLException;
 
-    /** As SQL. It has the columns seq, and c0 and so on for the key. */
+    /** The temporary table's name, as SQL. It has the columns seq, and c0 and so on for the key. */
     String name();
 
     /** A query for each row's key, and then 1 if a copy delivered it. */

@@ -69,7 +69,10 @@ public record Binding(
         return columns.subList(0, keySize);
     }
 
-    /** If so, one row's records can be in different partitions, and their order must be kept per key. */
+    /**
+     * Whether different values of the key can be equal, like 'ab' and 'AB'. Their records can then be in different
+     * partitions, so their order must be kept per key.
+     */
     public boolean keyHasSpellings() {
         return key().stream()
                 .anyMatch(column -> column.source().id() != 0

@@ -88,8 +88,8 @@ public final class BatchWriter implements AutoCloseable {
                 ofPublications.add(event.partition());
             }
         }
-        // The partition decides: the table layout would commit a stray record's offset, past a window that isn't
-        // applied.
+        // The partition decides: the table layout would commit a stray record's
+        // offset, past a window that isn't applied.
         List<DecodedRecord> loose = batch.stream()
                 .filter(event -> !ofPublications.contains(event.partition()))
                 .toList();
@@ -169,7 +169,7 @@ public final class BatchWriter implements AutoCloseable {
         return parts;
     }
 
-    /** Whether any of these partitions is a publication's, of which this connection may hold records. */
+    /** Whether any of these partitions is a publication's, of which this connection may hold staged records. */
     public boolean holdsAny(Collection<TopicPartition> partitions) {
         return partitions.stream().anyMatch(publications::containsKey);
     }

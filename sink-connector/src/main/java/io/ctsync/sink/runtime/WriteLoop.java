@@ -62,7 +62,8 @@ public final class WriteLoop {
         awaitBackgroundWrite();
         partitionOffsets.add(partitions);
         try {
-            // Only these: a batch that awaits its redelivery may hold records of the others.
+            // Only the new partitions are sought, since a batch that awaits its redelivery may hold records of the
+            // others.
             writer().seek(Set.copyOf(partitions), List.of());
         } catch (SQLException e) {
             // Only put() can be retried, and it seeks whatever is still unknown.
@@ -78,7 +79,8 @@ public final class WriteLoop {
                 .map(reader::read)
                 .toList();
         if (buffer.isWorthKeeping(events) && gather(events)) {
-            // Only another call can meet the outcome of a write, or write what is left.
+            // Connect must call again soon: only then can the task meet the outcome of a write, or write what is
+            // left.
             context.timeout(GATHER_MS);
             return;
         }
@@ -149,7 +151,10 @@ public final class WriteLoop {
         retries.forgetOvercome(partition -> partitionOffsets.progress(partition).nextOffset());
     }
 
-    /** The next put() throws it. It is logged, since a task that is stopping gets none. */
+    /**
+     * Keeps the error for the next put() to throw. It is logged too, since a task that is stopping gets no further
+     * put().
+     */
     private void fail(RuntimeException error) {
         failure = error;
         LOG.error("A batch failed for good: {}", error.getMessage());

@@ -65,7 +65,7 @@ public final class DestinationTables {
         retypeListeners.add(listener);
     }
 
-    /** For when someone else may have altered a table. */
+    /** Forgets every binding, since someone else may have altered a table. */
     public void forget() {
         bindings.clear();
     }

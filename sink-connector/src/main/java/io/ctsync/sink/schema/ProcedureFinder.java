@@ -54,7 +54,7 @@ public final class ProcedureFinder {
         }
     }
 
-    /** For a task, since a procedure can be dropped after the config was validated. */
+    /** Refuses a missing procedure in a task, since one can be dropped after the config was validated. */
     public void requireAll() throws SQLException {
         List<String> problems = new ArrayList<>();
         reportProblems((key, problem) -> problems.add(key + ": " + problem));

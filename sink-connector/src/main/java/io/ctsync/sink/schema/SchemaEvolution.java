@@ -120,7 +120,7 @@ final class SchemaEvolution {
         return retypes;
     }
 
-    /** From old destination names to new. */
+    /** The columns that are renamed, from their old names to their new ones. */
     Map<String, String> renames() {
         return renames;
     }

@@ -40,7 +40,7 @@ public record ColumnLineage(
         exactColumns = Objects.requireNonNullElse(exactColumns, Map.of());
     }
 
-    /** For a source table that has claimed its destination, and whose columns aren't known yet. */
+    /** The lineage of a source table that has claimed its destination, and whose columns aren't known yet. */
     public static ColumnLineage claim(Origin origin, boolean createdBySink, boolean foreignRows) {
         return new ColumnLineage(origin, createdBySink, 0, 0, 0, List.of(), foreignRows ? 0L : null, Map.of(), 0);
     }
@@ -89,7 +89,7 @@ public record ColumnLineage(
         return matched;
     }
 
-    /** After columns of the destination table were renamed, or exact columns added. */
+    /** The same lineage after columns of the destination table were renamed, or exact columns added. */
     public ColumnLineage afterDdl(Map<String, String> renames, Map<String, String> exact) {
         return new ColumnLineage(
                 origin,
@@ -103,7 +103,7 @@ public record ColumnLineage(
                 tableId);
     }
 
-    /** For when the sink has created the destination table anew. */
+    /** The same lineage for a destination table that the sink has created anew. */
     public ColumnLineage ofNewTable() {
         return new ColumnLineage(origin, true, tableCreated, generation, definition, links, null, Map.of(), 0);
     }

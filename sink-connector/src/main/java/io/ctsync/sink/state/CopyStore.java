@@ -73,7 +73,7 @@ public final class CopyStore {
         return share(List.of(table));
     }
 
-    /** Those that wait for this sink to sweep. */
+    /** The copies that wait for this sink to sweep. */
     public List<CopyState> finished() throws SQLException {
         return session.list(sql.readSweeps(), List.of(sinkId), CopyStore::state);
     }

@@ -25,7 +25,7 @@ public final class LineageStore {
     public record Feeds(long revision, List<ColumnLineage> sources) {
         public static final Feeds NONE = new Feeds(0, List.of());
 
-        /** They belong to the table, so every source's links have the same. */
+        /** The exact columns belong to the table, so every source's lineage has the same ones. */
         public Map<String, String> exactColumns() {
             return sources.isEmpty() ? Map.of() : sources.get(0).exactColumns();
         }
@@ -56,7 +56,7 @@ public final class LineageStore {
         this.sql = new StateSql(dialect.ddl(), schema);
     }
 
-    /** Held until the transaction ends. */
+    /** Lets one task at a time change tables. The lock is held until the transaction ends. */
     public void lock() throws SQLException {
         session.execute(sql.lock());
     }

@@ -98,7 +98,7 @@ public final class OffsetStore {
         }
     }
 
-    /** For Connect's offsets API. A null offset forgets the partition.  */
+    /** Sets offsets as Connect's offsets API asks. A null offset forgets the partition. */
     public void overwrite(Map<TopicPartition, Long> offsets) throws SQLException {
         Map<TopicPartition, PartitionProgress> before = read(offsets.keySet());
         session.updateEach(

@@ -32,7 +32,7 @@ public final class SyncLog {
             long lagMs,
             Status status,
             String detail) {
-        /** For the rows of one table that a transaction applied. */
+        /** An entry for the rows of one table that a transaction applied. */
         public static Entry applied(Object table, VersionRange range, RowCounts counts, String detail) {
             return new Entry(
                     table.toString(),
@@ -44,7 +44,7 @@ public final class SyncLog {
                     detail);
         }
 
-        /** For what happened at one version, and has no lag. */
+        /** An entry for something that happened at one version, and so has no lag. */
         public static Entry at(Object table, long version, RowCounts counts, Status status, String detail) {
             return new Entry(table.toString(), version, version, counts, 0, status, detail);
         }
@@ -68,7 +68,7 @@ public final class SyncLog {
         this.retentionSeconds = (int) TimeUnit.MILLISECONDS.toSeconds(config.getLong(SinkConfig.LOG_RETENTION));
     }
 
-    /** Part of the caller's transaction. */
+    /** Writes the entries in the caller's transaction. */
     public void add(List<Entry> entries) throws SQLException {
         dialect.session().afterCommit(() -> committed.accept(entries));
         dialect.session()

@@ -34,7 +34,7 @@ public final class CallRunner {
         this.config = config;
     }
 
-    /** In the caller's transaction. Gives the name of the procedure that it ran. */
+    /** Runs the call in the caller's transaction, and gives the name of the procedure that it ran. */
     public TableName run(ControlMessage.Call call) throws SQLException {
         TableName name = config.procedureNames()
                 .counterpartOf(call.procedure())

@@ -92,7 +92,7 @@ public final class Copies {
         return state;
     }
 
-    /** Comes before the stage is settled, which drops rows. */
+    /** Notes the stage's keys as delivered. This must come before the stage is settled, which drops rows. */
     public void note(Binding binding, StagedTable stage) throws SQLException {
         session.execute(sql(Feed.of(binding)).note(binding, stage));
     }

@@ -18,7 +18,10 @@ import org.slf4j.LoggerFactory;
 /** A task's partitions, and whether Kafka's consumer stands where the destination does in each. */
 public final class PartitionOffsets {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionOffsets.class);
-    /** A transaction's marker takes an offset, and a restarted producer can add another. */
+    /**
+     * How many offsets may be skipped unremarked: a transaction's marker takes one, and a restarted producer can add
+     * another.
+     */
     private static final int MARKERS = 2;
 
     private final BiConsumer<TopicPartition, Long> seek;
@@ -119,7 +122,7 @@ public final class PartitionOffsets {
         progress.putAll(committed);
     }
 
-    /** The consumer is past records that were never applied, wherever the destination stands. */
+    /** Has these partitions sought again, since the consumer is past records that were never applied. */
     public void reread(Collection<TopicPartition> partitions) {
         partitions.stream()
                 .filter(partition -> progress.remove(partition) != null)

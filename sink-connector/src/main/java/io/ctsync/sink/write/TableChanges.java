@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps the newest change of each key of one table. */
 public final class TableChanges {
     private record Pending(Binding binding, Change change, List<Object> key, boolean copied, boolean fresh) {
-        /** Only its key is staged. */
+        /** Whether only the row's key is staged. */
         boolean isDelete() {
             return change.action() != Change.Action.UPSERT;
         }
@@ -63,7 +63,7 @@ public final class TableChanges {
                 ? comparable(key.get(0))
                 : key.stream().map(TableChanges::comparable).toList();
         versions = versions.with(change.versions());
-        // Removed first, so that the map stays in order of arrival.
+        // The earlier image is removed first, so that the map stays in order of arrival.
         Pending earlier = newest.remove(identity);
         boolean copied = change.versions().copy() || (earlier != null && earlier.copied());
         boolean fresh = earlier == null ? change.fresh() : earlier.fresh();

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 public record CallLog(SqlSession session) {
     private static final SqlType VARIANT = SqlType.of(Kind.SQL_VARIANT);
 
-    /** Oldest first. The consumer must not use the session. */
+    /** Gives the calls after one version and up to another, oldest first. The consumer must not use the session. */
     public void forEach(long since, long upto, Consumer<AnnouncedCall> consumer) throws SQLException {
         try {
             session.forEach(
@@ -41,7 +41,7 @@ public record CallLog(SqlSession session) {
                 arguments(call.id()));
     }
 
-    /** Throws what reading would. */
+    /** Reads nothing, and throws whatever reading the calls would. */
     public void probe(long currentVersion) throws SQLException {
         forEach(currentVersion, currentVersion, call -> {});
         arguments(0);

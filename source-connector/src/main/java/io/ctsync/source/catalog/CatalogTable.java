@@ -18,7 +18,7 @@ public record CatalogTable(
         boolean tracked,
         long beginVersion,
         @Nullable Long minValidVersion) {
-    /** As in a record's stamp. */
+    /** The creation time in milliseconds, as records have it. */
     public long createdMs() {
         return created.toInstant(ZoneOffset.UTC).toEpochMilli();
     }

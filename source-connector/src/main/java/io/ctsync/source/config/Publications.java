@@ -10,7 +10,7 @@ import java.util.Optional;
 public record Publications(Map<String, List<NamePattern>> patterns) {
     public static final String DEFAULT = "all";
 
-    /** The first that matches; validation refuses a second. */
+    /** The first publication that matches the table. Validation refuses a second. */
     public Optional<String> of(TableName table) {
         return matching(table).stream().findFirst();
     }

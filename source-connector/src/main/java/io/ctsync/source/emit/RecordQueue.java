@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries records from the reader thread to poll(). It is bounded in bytes, which keeps memory flat. */
 public final class RecordQueue {
-    /** The structs and the offset around a row's values. */
+    /** The heap that the structs and the offset around a row's values take. */
     private static final long RECORD_OVERHEAD = 1200;
 
     /** Waking poll() costs more than making a record, and in exactly-once mode each poll is a transaction. */

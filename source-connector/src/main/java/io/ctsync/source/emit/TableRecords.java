@@ -78,7 +78,7 @@ public final class TableRecords {
 
         String namespace = AvroNames.namespace(position.topic());
         List<String> fields = position.shape().fields();
-        // No column parameters here: the key's schema must outlast renames and widening.
+        // The key's fields get no column parameters, since its schema must outlast renames and widening.
         SchemaBuilder key = SchemaBuilder.struct().name(namespace + ".Key");
         for (int index : keyIndexes) {
             key.field(fields.get(index), codecs.get(index).schema().get().build());

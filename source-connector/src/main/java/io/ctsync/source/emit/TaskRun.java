@@ -69,7 +69,7 @@ public final class TaskRun {
         return blocks.write(sent + 1, changeVersion, timeMs, copy);
     }
 
-    /** That of the record being made. */
+    /** The sequence number of the record being made. */
     SequenceNumber nextSequenceNumber() {
         return new SequenceNumber(id, sent + 1);
     }

@@ -17,7 +17,7 @@ import java.util.Set;
 final class PublicationValidator {
     private PublicationValidator() {}
 
-    /** What can be told without a connection. */
+    /** Checks what can be told without a connection. */
     static void checkConfig(Problems problems, SourceConfig config, Map<String, String> properties) {
         Set<String> names = config.selection().publications().patterns().keySet();
         if (names.isEmpty()) {

@@ -53,7 +53,10 @@ public final class SourceValidator {
         this.hiddenData = new HiddenDataCheck(session, config);
     }
 
-    /** For a connector or a task, which Connect can start with a config that it never validated. */
+    /**
+     * Refuses a key that was meant as a guard, since Connect can start a connector with a config that it never
+     * validated.
+     */
     public static void requireGuardsUnderstood(Map<String, String> properties) {
         SourceConfig.spelling().requireNoRefusals(properties.keySet());
         new SourceConfig(properties)

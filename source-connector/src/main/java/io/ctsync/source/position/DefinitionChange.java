@@ -126,7 +126,7 @@ public record DefinitionChange(
         return excluded;
     }
 
-    /** While the lists stay the same, a column keeps its side under a new name. */
+    /** While the column lists stay the same, a renamed column stays sent if it was, and left out if it was. */
     private static boolean isIncluded(
             @Nullable SentDefinition previous, TableName table, Column column, Selection selection) {
         if (previous != null

@@ -19,7 +19,7 @@ public record Position(
     public record Identity(
             long generation, boolean fullCopy, int objectId, long beginVersion, boolean hadRows, String recoveryFork) {
 
-        /** A login may be allowed to read it only later. */
+        /** Fills in the recovery fork if it wasn't known, since a login may be allowed to read it only later. */
         public Identity knowingFork(String fork) {
             return recoveryFork.isEmpty()
                     ? new Identity(generation, fullCopy, objectId, beginVersion, hadRows, fork)

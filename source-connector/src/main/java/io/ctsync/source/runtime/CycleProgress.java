@@ -2,7 +2,7 @@ package io.ctsync.source.runtime;
 
 import io.ctsync.common.monitor.TaskHealth;
 import io.ctsync.source.metrics.SourceMetrics;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,10 +14,10 @@ final class CycleProgress {
     /** @param current the server's version when the cycle began */
     static void take(TaskTables tables, long beganNanos, long current) {
         SourceMetrics metrics = tables.task().metrics();
-        List<TableReader> active = tables.active();
+        List<TableStream> active = tables.active();
         Map<String, Long> unfinished = new HashMap<>();
         long reached = current;
-        for (TableReader table : active) {
+        for (TableStream table : active) {
             if (table.hasStarted() && !table.isGone()) {
                 reached = Math.min(reached, table.position().version());
             }

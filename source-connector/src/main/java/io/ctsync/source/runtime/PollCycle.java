@@ -16,7 +16,7 @@ import io.ctsync.source.sql.CatalogSql;
 import io.ctsync.source.sql.TableSql;
 import io.ctsync.source.table.Interval;
 import io.ctsync.source.table.SnapshotTransaction;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -63,8 +63,8 @@ final class PollCycle {
 
     /** Returns whether the next one should follow at once. */
     boolean run() throws SQLException {
-        List<TableReader> readers = tables.active();
-        if (readers.isEmpty()) {
+        List<TableStream> streams = tables.active();
+        if (streams.isEmpty()) {
             return false;
         }
         Catalog.Fingerprint fingerprint = catalog.fingerprint();
@@ -72,21 +72,21 @@ final class PollCycle {
         if (!beats
                 && fingerprint.equals(lastFingerprint)
                 && (checkpoints == null || !checkpoints.isVerificationDue())
-                && readers.stream().noneMatch(TableReader::isBusy)) {
+                && streams.stream().noneMatch(TableStream::isBusy)) {
             return false;
         }
         if (beats) {
             tables.task().metrics().streaming().retention(catalog.retentionMs().orElse(TaskHealth.UNKNOWN));
         }
-        Set<TableReader> present;
+        Set<TableStream> present;
         try {
-            present = read(readers, beats, fingerprint);
+            present = read(streams, beats, fingerprint);
         } catch (SQLException e) {
             if (SqlErrors.isDenied(e)) {
                 if (!session.connection().getAutoCommit()) {
                     session.connection().rollback();
                 }
-                locator.requireAccess(readers);
+                locator.requireAccess(streams);
             }
             throw e;
         }
@@ -94,29 +94,29 @@ final class PollCycle {
         if (beats) {
             heartbeat.done();
         }
-        return present.stream().anyMatch(TableReader::isHurried);
+        return present.stream().anyMatch(TableStream::isHurried);
     }
 
-    /** The server's, when the last run began. */
+    /** The server's version when the last cycle began. */
     long version() {
         return lastFingerprint == null ? 0 : lastFingerprint.version();
     }
 
     /** Returns the tables that were there. */
-    private Set<TableReader> read(List<TableReader> readers, boolean beats, Catalog.Fingerprint before)
+    private Set<TableStream> read(List<TableStream> streams, boolean beats, Catalog.Fingerprint before)
             throws SQLException {
-        if (isolated && !beginSnapshot(readers)) {
-            locator.checkAbsent(readers, Set.of(), beats);
+        if (isolated && !beginSnapshot(streams)) {
+            locator.checkAbsent(streams, Set.of(), beats);
             return Set.of();
         }
-        // The next attempt's look at the database says what to do.
+        // If tracking was turned off, the next attempt's look at the database says what to do.
         DatabaseVersion now = catalog.now(recoveryFork)
                 .orElseThrow(() -> new CatalogChangedException("Change Tracking was turned off"));
         SnapshotTransaction snapshot = new SnapshotTransaction(session, now, showsCommitTimes, isolated);
-        Map<TableReader, CatalogTable> present = locator.tracked(readers);
-        for (Map.Entry<TableReader, CatalogTable> table : present.entrySet()) {
+        Map<TableStream, CatalogTable> present = locator.tracked(streams);
+        for (Map.Entry<TableStream, CatalogTable> table : present.entrySet()) {
             if (table.getValue().minValidVersion() == null) {
-                locator.requireAccess(readers);
+                locator.requireAccess(streams);
                 throw new CatalogChangedException(
                         "The tracking of " + table.getValue().name() + " changed during a read");
             }
@@ -139,10 +139,10 @@ final class PollCycle {
                 && !catalog.fingerprint().definitions().equals(before.definitions())) {
             throw new SQLTransientException("A table's definition changed during the snapshot");
         }
-        // This commits.
+        // Going back to auto-commit ends the snapshot transaction.
         session.connection().setAutoCommit(true);
-        locator.checkAbsent(readers, present.keySet(), beats);
-        if (checkpoints != null && readers.stream().noneMatch(TableReader::isSuspended)) {
+        locator.checkAbsent(streams, present.keySet(), beats);
+        if (checkpoints != null && streams.stream().noneMatch(TableStream::isSuspended)) {
             checkpoints.checkpoint(now);
         }
         return present.keySet();
@@ -160,22 +160,22 @@ final class PollCycle {
         }
     }
 
-    /** False if there is no table to begin it with. */
-    private boolean beginSnapshot(List<TableReader> readers) throws SQLException {
+    /** Begins the snapshot transaction by reading a table. Returns false if there is no table to read. */
+    private boolean beginSnapshot(List<TableStream> streams) throws SQLException {
         if (startSnapshotSql == null) {
-            startSnapshotSql = findSnapshotStart(readers);
+            startSnapshotSql = findSnapshotStart(streams);
         }
         if (startSnapshotSql == null) {
             return false;
         }
         session.connection().setAutoCommit(false);
-        // Fetched to its end, since the driver drops an error in a result that is merely closed.
+        // The result is fetched to its end, since the driver drops an error in one that is merely closed.
         session.forEach(startSnapshotSql, List.of(), row -> {});
         return true;
     }
 
-    private @Nullable String findSnapshotStart(List<TableReader> readers) throws SQLException {
-        for (CatalogTable table : locator.tracked(readers).values()) {
+    private @Nullable String findSnapshotStart(List<TableStream> streams) throws SQLException {
+        for (CatalogTable table : locator.tracked(streams).values()) {
             for (CatalogColumn column : locator.columnsOf(List.of(table)).getOrDefault(table.objectId(), List.of())) {
                 if (column.column().isKey()) {
                     return TableSql.startSnapshot(table.name(), column.column());

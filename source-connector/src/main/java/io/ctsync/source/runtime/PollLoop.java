@@ -15,7 +15,7 @@ import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.RowLimit;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskClock;
 import io.ctsync.source.table.TrackingOffTimeout;
 import java.sql.SQLException;
@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 public final class PollLoop implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PollLoop.class);
     private static final long STOP_WAIT_MS = 2_000;
-    /** DDL explains a missing column a few times. After that it is a filter that names one. */
+    /** DDL explains a missing column for a few attempts. One that stays missing is named by a row filter. */
     private static final int MAX_MISSING_OBJECTS = 6;
 
     private final SourceConfig config;
@@ -125,7 +125,7 @@ public final class PollLoop implements AutoCloseable {
         Database database = catalog.database();
         if (!database.tracked() && !database.readOnly() && untracked.lasts()) {
             if (tables != null) {
-                tables.readers().forEach(TableReader::forgetHistory);
+                tables.streams().forEach(TableStream::forgetHistory);
             }
             return;
         }

@@ -1,6 +1,6 @@
 package io.ctsync.source.runtime;
 
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -9,15 +9,15 @@ import java.util.stream.Stream;
 
 /** Puts first the tables that have waited longest, so that work which is cut short starves none. */
 final class RoundRobin {
-    private final Map<TableReader, Long> last = new HashMap<>();
+    private final Map<TableStream, Long> last = new HashMap<>();
     private long count;
 
-    List<TableReader> order(Stream<TableReader> readers) {
-        return readers.sorted(Comparator.comparingLong(reader -> last.getOrDefault(reader, 0L)))
+    List<TableStream> order(Stream<TableStream> streams) {
+        return streams.sorted(Comparator.comparingLong(stream -> last.getOrDefault(stream, 0L)))
                 .toList();
     }
 
-    void take(TableReader reader) {
-        last.put(reader, ++count);
+    void take(TableStream stream) {
+        last.put(stream, ++count);
     }
 }

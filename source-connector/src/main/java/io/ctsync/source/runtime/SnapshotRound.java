@@ -13,7 +13,7 @@ import io.ctsync.source.emit.TopicNames;
 import io.ctsync.source.sql.TableSql;
 import io.ctsync.source.table.ChunkBudget;
 import io.ctsync.source.table.SnapshotTransaction;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -32,16 +32,16 @@ final class SnapshotRound {
     private final TaskTables tables;
     private final Database database;
     private final TableLocator locator;
-    private final Map<TableReader, CatalogTable> present;
+    private final Map<TableStream, CatalogTable> present;
     private final int chunkSize;
-    private final Set<TableReader> defined = new HashSet<>();
+    private final Set<TableStream> defined = new HashSet<>();
 
     SnapshotRound(
             SnapshotTransaction snapshot,
             TaskTables tables,
             Database database,
             TableLocator locator,
-            Map<TableReader, CatalogTable> present) {
+            Map<TableStream, CatalogTable> present) {
         this.snapshot = snapshot;
         this.tables = tables;
         this.database = database;
@@ -51,41 +51,41 @@ final class SnapshotRound {
     }
 
     void run(boolean beats) throws SQLException {
-        define(where(reader -> !reader.isDefinedAs(catalogued(reader))).toList());
+        define(where(stream -> !stream.isDefinedAs(catalogued(stream))).toList());
         findHiddenTruncates(beats);
-        Set<TableReader> changed = changed();
+        Set<TableStream> changed = changed();
         define(where(changed::contains).toList());
         boolean called = tables.calls() != null && tables.calls().send(snapshot, present);
         // A checkpoint needs every pass complete, so in a publication there is nothing to gain from making way.
         boolean takesTurns = tables.checkpoints() == null && present.size() > 1;
-        for (TableReader reader : tables.changeTurns().order(where(any -> true))) {
+        for (TableStream stream : tables.changeTurns().order(where(any -> true))) {
             if (takesTurns) {
-                tables.changeTurns().take(reader);
+                tables.changeTurns().take(stream);
             }
-            reader.readChanges(
+            stream.readChanges(
                     snapshot,
-                    changed.contains(reader) && isOlder(reader),
+                    changed.contains(stream) && isOlder(stream),
                     takesTurns ? Math.min(chunkSize, CHANGES_PER_TURN) : Long.MAX_VALUE);
         }
         if (tables.checkpoints() == null
                 || (tables.checkpoints().isConsistent()
-                        && where(TableReader::isCopying).findAny().isEmpty())) {
-            for (TableReader reader : where(TableReader::isClosing).toList()) {
-                reader.close(snapshot);
+                        && where(TableStream::isCopying).findAny().isEmpty())) {
+            for (TableStream stream : where(TableStream::isClosing).toList()) {
+                stream.close(snapshot);
             }
         }
         copy();
         // A call carries no table's offset, and after a restart from an older one its rows would be sent after all.
-        where(reader -> beats || (called && changed.contains(reader))).forEach(reader -> reader.beat(snapshot));
+        where(stream -> beats || (called && changed.contains(stream))).forEach(stream -> stream.beat(snapshot));
     }
 
     private void copy() throws SQLException {
         ChunkBudget budget = new ChunkBudget(chunkSize);
-        for (TableReader reader : tables.copyTurns().order(where(TableReader::isCopying))) {
+        for (TableStream stream : tables.copyTurns().order(where(TableStream::isCopying))) {
             if (budget.rows() > 0) {
-                define(List.of(reader));
-                tables.copyTurns().take(reader);
-                reader.copy(snapshot, budget);
+                define(List.of(stream));
+                tables.copyTurns().take(stream);
+                stream.copy(snapshot, budget);
             }
         }
     }
@@ -95,32 +95,32 @@ final class SnapshotRound {
         if (!snapshot.isolated()) {
             return;
         }
-        List<TableReader> suspects = tables.survivorTurns().order(where(TableReader::couldHideTruncate));
-        for (TableReader reader : suspects) {
-            if (isOlder(reader) || (beats && reader == suspects.get(0))) {
-                tables.survivorTurns().take(reader);
-                reader.checkSurvivors(snapshot, catalogued(reader));
+        List<TableStream> suspects = tables.survivorTurns().order(where(TableStream::couldHideTruncate));
+        for (TableStream stream : suspects) {
+            if (isOlder(stream) || (beats && stream == suspects.get(0))) {
+                tables.survivorTurns().take(stream);
+                stream.checkSurvivors(snapshot, catalogued(stream));
             }
         }
-        List<TableReader> lost =
-                suspects.stream().filter(reader -> !reader.hasStarted()).toList();
+        List<TableStream> lost =
+                suspects.stream().filter(stream -> !stream.hasStarted()).toList();
         lost.forEach(defined::remove);
         define(lost);
     }
 
-    private Set<TableReader> changed() throws SQLException {
-        Set<TableReader> changed = where(this::isOlder)
-                .filter(TableReader::isLikelyChanged)
+    private Set<TableStream> changed() throws SQLException {
+        Set<TableStream> changed = where(this::isOlder)
+                .filter(TableStream::isLikelyChanged)
                 .collect(Collectors.toCollection(HashSet::new));
-        List<TableReader> candidates =
-                where(reader -> isOlder(reader) && !changed.contains(reader)).toList();
-        for (List<TableReader> group : SqlSession.inGroups(candidates, TableSql.TABLES_PER_QUERY)) {
+        List<TableStream> candidates =
+                where(stream -> isOlder(stream) && !changed.contains(stream)).toList();
+        for (List<TableStream> group : SqlSession.inGroups(candidates, TableSql.TABLES_PER_QUERY)) {
             snapshot.session()
                     .forEach(
                             TableSql.changedTables(
-                                    group.stream().map(TableReader::name).toList()),
+                                    group.stream().map(TableStream::name).toList()),
                             group.stream()
-                                    .map(reader -> reader.position().version())
+                                    .map(stream -> stream.position().version())
                                     .toList(),
                             row -> changed.add(group.get(row.getInt(1))));
         }
@@ -128,34 +128,34 @@ final class SnapshotRound {
     }
 
     /** Comes before any row of a table is read, so that none depends on modify_date having moved. */
-    private void define(List<TableReader> readers) throws SQLException {
-        List<TableReader> due = readers.stream().filter(defined::add).toList();
+    private void define(List<TableStream> streams) throws SQLException {
+        List<TableStream> due = streams.stream().filter(defined::add).toList();
         Map<Integer, List<CatalogColumn>> columns =
                 locator.columnsOf(due.stream().map(this::catalogued).toList());
         TopicNames topics = new TopicNames(
                 tables.task().config().topicPrefix(),
                 database.name(),
-                due.stream().allMatch(TableReader::hasStarted)
+                due.stream().allMatch(TableStream::hasStarted)
                         ? List.of()
                         : new Catalog(snapshot.session()).allTables());
-        for (TableReader reader : due) {
-            List<CatalogColumn> found = columns.get(catalogued(reader).objectId());
+        for (TableStream stream : due) {
+            List<CatalogColumn> found = columns.get(catalogued(stream).objectId());
             if (found == null) {
-                throw new CatalogChangedException("The table " + reader.name() + " was dropped during a read");
+                throw new CatalogChangedException("The table " + stream.name() + " was dropped during a read");
             }
-            reader.define(snapshot, catalogued(reader), found, topics);
+            stream.define(snapshot, catalogued(stream), found, topics);
         }
     }
 
-    private boolean isOlder(TableReader reader) {
-        return reader.position().version() < snapshot.now().version();
+    private boolean isOlder(TableStream stream) {
+        return stream.position().version() < snapshot.now().version();
     }
 
-    private CatalogTable catalogued(TableReader reader) {
-        return requireNonNull(present.get(reader));
+    private CatalogTable catalogued(TableStream stream) {
+        return requireNonNull(present.get(stream));
     }
 
-    private Stream<TableReader> where(Predicate<TableReader> condition) {
+    private Stream<TableStream> where(Predicate<TableStream> condition) {
         return present.keySet().stream().filter(condition);
     }
 }

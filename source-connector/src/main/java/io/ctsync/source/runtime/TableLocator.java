@@ -9,7 +9,7 @@ import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.PermissionCheck;
 import io.ctsync.source.config.Selection;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -31,8 +31,8 @@ final class TableLocator {
         this.access = new PermissionCheck(session, database, selection);
     }
 
-    Map<TableReader, CatalogTable> tracked(List<TableReader> readers) throws SQLException {
-        return match(readers, catalog.trackedTables());
+    Map<TableStream, CatalogTable> tracked(List<TableStream> streams) throws SQLException {
+        return match(streams, catalog.trackedTables());
     }
 
     Map<Integer, List<CatalogColumn>> columnsOf(Collection<CatalogTable> tables) throws SQLException {
@@ -41,29 +41,29 @@ final class TableLocator {
     }
 
     /** @param thorough also looks whether a table that was gone is back without its tracking */
-    void checkAbsent(List<TableReader> readers, Set<TableReader> present, boolean thorough) throws SQLException {
-        List<TableReader> unexplained = readers.stream()
-                .filter(reader -> !present.contains(reader) && (thorough || !reader.isGone()))
+    void checkAbsent(List<TableStream> streams, Set<TableStream> present, boolean thorough) throws SQLException {
+        List<TableStream> unexplained = streams.stream()
+                .filter(stream -> !present.contains(stream) && (thorough || !stream.isGone()))
                 .toList();
         if (unexplained.isEmpty()) {
             return;
         }
-        Map<TableReader, CatalogTable> visible = match(unexplained, catalog.allTables());
-        for (TableReader reader : unexplained) {
-            CatalogTable table = visible.get(reader);
+        Map<TableStream, CatalogTable> visible = match(unexplained, catalog.allTables());
+        for (TableStream stream : unexplained) {
+            CatalogTable table = visible.get(stream);
             if (table == null) {
-                failOn(access.problemWithHidden(reader.name()).stream().toList());
-                reader.markGone();
+                failOn(access.problemWithHidden(stream.name()).stream().toList());
+                stream.markGone();
             } else if (!table.tracked()) {
-                reader.markUntracked();
+                stream.markUntracked();
             }
         }
     }
 
-    void requireAccess(List<TableReader> readers) throws SQLException {
-        Map<TableReader, CatalogTable> present = tracked(readers);
+    void requireAccess(List<TableStream> streams) throws SQLException {
+        Map<TableStream, CatalogTable> present = tracked(streams);
         failOn(access.problems(List.copyOf(present.values()), columnsOf(present.values())));
-        checkAbsent(readers, present.keySet(), false);
+        checkAbsent(streams, present.keySet(), false);
     }
 
     private static void failOn(List<String> problems) {
@@ -73,14 +73,14 @@ final class TableLocator {
         }
     }
 
-    private static Map<TableReader, CatalogTable> match(List<TableReader> readers, List<CatalogTable> tables) {
+    private static Map<TableStream, CatalogTable> match(List<TableStream> streams, List<CatalogTable> tables) {
         Map<TableName, CatalogTable> byName = new HashMap<>();
         tables.forEach(table -> byName.put(table.name(), table));
-        Map<TableReader, CatalogTable> matched = new LinkedHashMap<>();
-        for (TableReader reader : readers) {
-            CatalogTable table = byName.get(reader.name());
+        Map<TableStream, CatalogTable> matched = new LinkedHashMap<>();
+        for (TableStream stream : streams) {
+            CatalogTable table = byName.get(stream.name());
             if (table != null) {
-                matched.put(reader, table);
+                matched.put(stream, table);
             }
         }
         return matched;

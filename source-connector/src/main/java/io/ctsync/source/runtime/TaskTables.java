@@ -10,7 +10,7 @@ import io.ctsync.source.layout.publication.CallSender;
 import io.ctsync.source.layout.publication.CheckpointSender;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskClock;
 import io.ctsync.source.table.TaskGuards;
 import io.ctsync.source.table.TaskScope;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A task's tables and whose turn it is. They outlive connections, so that a retry resumes after the last record queued. */
 record TaskTables(
         TaskScope task,
-        List<TableReader> readers,
+        List<TableStream> streams,
         @Nullable CheckpointSender checkpoints,
         @Nullable CallSender calls,
         RoundRobin changeTurns,
@@ -38,7 +38,7 @@ record TaskTables(
             RowLimit rowLimit,
             TaskClock clock,
             SourceMetrics metrics) {
-        // Raised, in case the server's clock went back.
+        // The run's id is raised above the stored ones, in case the server's clock went back.
         long lastRun = stored.values().stream()
                 .mapToLong(offset -> offset.sequenceNumber().run())
                 .max()
@@ -59,7 +59,7 @@ record TaskTables(
         return new TaskTables(
                 task,
                 names.stream()
-                        .map(table -> new TableReader(
+                        .map(table -> new TableStream(
                                 task,
                                 new Origin(config.topicPrefix(), database, table),
                                 stored.get(table),
@@ -73,14 +73,14 @@ record TaskTables(
     }
 
     /** With initial_only a table is left alone once it is copied, and a publication once all of it is. */
-    List<TableReader> active() {
-        List<TableReader> unfinished =
-                readers.stream().filter(reader -> !reader.isFinished()).toList();
+    List<TableStream> active() {
+        List<TableStream> unfinished =
+                streams.stream().filter(stream -> !stream.isFinished()).toList();
         if (checkpoints == null) {
             return unfinished;
         }
-        return unfinished.size() < readers.size() && unfinished.stream().allMatch(TableReader::isGone)
+        return unfinished.size() < streams.size() && unfinished.stream().allMatch(TableStream::isGone)
                 ? List.of()
-                : readers;
+                : streams;
     }
 }

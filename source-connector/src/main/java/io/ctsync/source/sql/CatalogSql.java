@@ -11,7 +11,7 @@ public final class CatalogSql {
     /** The source cancels queries in mid-snapshot, which would end the transaction where the server's default is ON. */
     public static final String SESSION_OPTIONS = "SET XACT_ABORT OFF";
 
-    /** Also by name, for Azure SQL Database. */
+    /** It also finds the database by name, since DB_ID() needn't agree with this view on Azure SQL Database. */
     public static final String RETENTION_MS = """
             SELECT CAST(retention_period AS bigint)
                 * CASE retention_period_units WHEN 1 THEN 60000 WHEN 2 THEN 3600000 WHEN 3 THEN 86400000 END

@@ -26,11 +26,14 @@ public final class TableSql {
     public static final int PRESENT = 1;
     private static final int FILTERED_OUT = 2;
 
-    /** Grouped, so that a commit that is both in memory and on disk can't double a row. */
+    /** The commits are grouped, so that one that is both in memory and on disk can't double a row. */
     private static final String COMMIT_TIMES =
             "\nLEFT JOIN (SELECT commit_ts, MAX(commit_time) AS commit_time FROM sys.dm_tran_commit_table WHERE commit_ts > ? GROUP BY commit_ts) AS m ON m.commit_ts = c.SYS_CHANGE_VERSION";
 
-    /** Past this, the plan that was cached for a poll of a few rows may never finish. */
+    /**
+     * Past this many versions a query is compiled anew, since the plan that was cached for a few rows may never
+     * finish.
+     */
     private static final long BACKLOG_VERSIONS = 1000;
 
     private final String table;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a query's rows, each with the position that follows it. It holds one back, so that the last can carry the end. */
 final class RowEmitter {
-    /** Unwinds a query that has had its turn. */
+    /** Ends a query early, once its table has had its turn. */
     private static final class Enough extends RuntimeException {
         private static final long serialVersionUID = 1L;
     }

@@ -86,7 +86,8 @@ final class TableSchemaTracker {
         } else {
             LOG.info("Copying {}, from version {}: {}.", origin, version, copyReason);
             output.sendNotice(records, new ControlMessage.CopyStarted(copyReason), now, null);
-            // They can't be resumed, so a second attempt could be one of endlessly many.
+            // The remembered deletes are tried only once: they can't be resumed, so further attempts might never
+            // end.
             if (before == null && !triedRememberedDeletes) {
                 triedRememberedDeletes = true;
                 reader.sendRememberedDeletes(snapshot, minValid);

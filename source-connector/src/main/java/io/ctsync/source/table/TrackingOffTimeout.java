@@ -18,7 +18,7 @@ public final class TrackingOffTimeout {
         this.clock = clock;
     }
 
-    /** The first call starts it. */
+    /** Whether the task may still wait for tracking to come back. The first call starts the wait. */
     public boolean lasts() {
         if (since == null) {
             since = clock.nanos();

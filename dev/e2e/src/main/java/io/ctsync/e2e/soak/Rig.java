@@ -31,10 +31,10 @@ final class Rig {
             .withWorkerProperties(Map.of(
                     "session.timeout.ms", Integer.toString(SESSION_TIMEOUT_SECONDS * 1000),
                     "consumer.session.timeout.ms", Integer.toString(SESSION_TIMEOUT_SECONDS * 1000)))
-            // A lone broker that starts before the controller has fenced it can skip a transaction's markers, which
-            // leaves
-            // that open for good. So the controller lives on, and a killed broker stays down until its session has
-            // expired.
+            // A lone broker that starts before the controller has fenced it can skip
+            // a transaction's markers, which leaves
+            // that open for good. So the controller lives on, and a killed broker
+            // stays down until its session has expired.
             .withBrokerProperties(Map.of(
                     "process.roles",
                     "broker",

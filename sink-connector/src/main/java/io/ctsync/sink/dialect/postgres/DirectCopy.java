@@ -13,7 +13,7 @@ import java.util.Map;
 
 /** Copies new rows straight into their table, which takes a third of the time of staging and upserting them. */
 final class DirectCopy {
-    /** For fewer, the savepoint's round trips cost more than is saved. */
+    /** For fewer rows, the savepoint's round trips cost more than the direct copy saves. */
     private static final int FEWEST_ROWS = 500;
 
     private final SqlSession session;

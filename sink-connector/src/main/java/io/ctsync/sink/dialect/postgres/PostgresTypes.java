@@ -16,7 +16,7 @@ final class PostgresTypes {
 
     private PostgresTypes() {}
 
-    /** In format_type's spelling, so that it can be compared with the catalog's. */
+    /** The column's type in format_type's spelling, so that it can be compared with the catalog's. */
     static String declaration(Column column, InexactMode mode) {
         SqlType type = column.type();
         // A key must stay distinct, whatever the mode.

@@ -220,7 +220,7 @@ final class ApplySql {
                         + overtaken);
     }
 
-    /** As long as an index key can be, so that widening the table's key needs no new ledger. */
+    /** A key's type, as long as an index key can be, so that widening the table's key needs no new ledger. */
     static String keyType(SqlType type) {
         return Tsql.withCollation(
                 switch (type.kind()) {

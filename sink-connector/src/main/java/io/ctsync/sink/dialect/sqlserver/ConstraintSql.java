@@ -58,7 +58,7 @@ final class ConstraintSql {
             TableName table = new TableName(row.getString(2), row.getString(3));
             String alter = "ALTER TABLE " + Tsql.quote(table);
             String check = "CHECK CONSTRAINT " + Tsql.quote(row.getString(1));
-            // One that wasn't trusted may never have held for the old rows.
+            // A key that wasn't trusted may never have held for the old rows, so it comes back unchecked.
             String on = alter + (row.getBoolean(6) ? " " : " WITH CHECK ") + check;
             return new DestinationConstraint(
                     row.getString(1),

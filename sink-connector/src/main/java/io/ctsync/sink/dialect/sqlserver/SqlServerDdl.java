@@ -238,7 +238,7 @@ final class SqlServerDdl implements Ddl {
         };
     }
 
-    /** At least what the type takes in an index. */
+    /** No fewer bytes than the type takes in an index. */
     private static long keyBytes(SqlType type) {
         return switch (type.kind()) {
             case NCHAR, NVARCHAR -> 2L * type.size();

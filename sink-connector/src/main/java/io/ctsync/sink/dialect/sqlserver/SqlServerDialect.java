@@ -56,7 +56,7 @@ public final class SqlServerDialect implements Dialect {
             session.execute(SqlServerDdl.SESSION_OPTIONS);
             Set<String> newerTypes =
                     Set.copyOf(session.list(SqlServerDdl.NEWER_TYPES, List.of(), row -> row.getString(1)));
-            // Outside a transaction, which a view that the login can't read would end.
+            // This is read before transactions begin, since a view that the login can't read would end one.
             DatabaseIdentity identity = DatabaseIdentity.read(session, DatabaseIdentity.recoveryFork(session));
             session.connection().setAutoCommit(false);
             return new SqlServerDialect(session, new SqlServerDdl(newerTypes), stateSchema, identity);
@@ -194,7 +194,7 @@ public final class SqlServerDialect implements Dialect {
                 binding.keyHasSpellings() && stamped ? ApplySql.ledger(stateSchema, binding) : null);
     }
 
-    /** Values must be converted at the server, which takes a stage. */
+    /** It never writes directly: values must be converted at the server, and that takes a stage. */
     @Override
     public boolean append(Batch batch) {
         return false;

@@ -34,7 +34,7 @@ final class SqlServerProcedures implements Procedures {
         ORDER BY p.object_id, a.parameter_id""";
 
     private static final int UNBALANCED = 59_999;
-    /** The server's own complaint, should it come first. */
+    /** The server's own error for an unbalanced transaction, which may come before ours. */
     private static final int TRANSACTION_COUNT_MISMATCH = 266;
 
     private final SqlSession session;

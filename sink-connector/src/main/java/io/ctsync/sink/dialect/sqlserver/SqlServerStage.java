@@ -50,7 +50,7 @@ final class SqlServerStage implements StagedTable {
         try (SQLServerBulkCopy copy = new SQLServerBulkCopy(session.connection())) {
             SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
             options.setKeepNulls(true);
-            // The socket's timeout applies instead.
+            // The bulk copy has no timeout of its own, since the socket's applies.
             options.setBulkCopyTimeout(0);
             copy.setBulkCopyOptions(options);
             copy.setDestinationTableName(stage.table());
@@ -59,7 +59,10 @@ final class SqlServerStage implements StagedTable {
         checkTexts(batch, firstSequence);
     }
 
-    /** A stage goes with its rollback, so one that is still there was committed by someone else. */
+    /**
+     * A rollback removes a stage, so if one is still there, a procedure or trigger has committed the sink's
+     * transaction.
+     */
     private void create() throws SQLException {
         try {
             session.execute(sql.createStage());
@@ -107,7 +110,7 @@ final class SqlServerStage implements StagedTable {
                                         ? ""
                                         : " or " + delegation.delete().name()));
             }
-            // The connection is used again only after this kind of error.
+            // Only after a bad row is the connection used again, so only then must the setting be put back.
             if (SqlErrors.isBadRow(e) && sql.endIdentityInsert().isPresent()) {
                 session.execute(sql.endIdentityInsert().get());
             }

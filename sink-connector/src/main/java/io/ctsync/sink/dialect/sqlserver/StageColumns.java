@@ -91,7 +91,7 @@ final class StageColumns {
         return slots.stream().map(Slot::definition).toList();
     }
 
-    /** Each load has a key once, so only several can repeat one. */
+    /** Whether a key may be staged twice. One load has each key once, so that takes several loads. */
     boolean mayRepeatKeys() {
         return loads > 1;
     }

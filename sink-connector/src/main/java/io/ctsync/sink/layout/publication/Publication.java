@@ -254,7 +254,10 @@ public final class Publication {
         }
     }
 
-    /** A procedure knows nothing of them, and would leave an old exact value beside its new one. */
+    /**
+     * Refuses a call while a table has exact columns, since the procedure would leave an old exact value beside its
+     * new one.
+     */
     private void requireNoExactColumns(ControlMessage.Call call) throws SQLException {
         for (TableName table : applier.members()) {
             Collection<String> exact =

@@ -56,7 +56,7 @@ final class PublicationConstraints {
         return constraints;
     }
 
-    /** For after a rollback. */
+    /** Forgets what was read from the destination, since a rollback may have undone it. */
     void forget() {
         state = null;
         constraints = null;
@@ -87,7 +87,7 @@ final class PublicationConstraints {
         PublicationState before = state();
         List<PublicationState.Made> wanted =
                 roster.wanted().stream().map(PublicationMembers.Wanted::made).toList();
-        // What the source no longer has could refuse its rows.
+        // A constraint that the source no longer has is dropped, since it could refuse the source's rows.
         drop(made -> !wanted.contains(made));
         List<DestinationConstraint> suspended = new ArrayList<>(state().suspended());
         List<TableName> members = roster.members();
@@ -117,10 +117,13 @@ final class PublicationConstraints {
         constraints = null;
     }
 
-    /** Comes after them. */
+    /**
+     * Restores and creates the constraints of the tables that aren't being copied. It comes after the window's rows.
+     */
     void restoreFor(PublicationMembers roster) throws SQLException {
         PublicationState now = state();
-        // Once both ends of a foreign key have left, nothing can bring them level again.
+        // A foreign key with an end that has left the publication stays off, since nothing keeps its rows in
+        // step any more.
         List<DestinationConstraint> suspended = now.suspended().stream()
                 .filter(constraint ->
                         mustRest(constraint, now) || (constraint.parent() != null && constraint.touches(now.left())))
@@ -134,7 +137,7 @@ final class PublicationConstraints {
         for (PublicationMembers.Wanted wanted : roster.wanted()) {
             if (!wanted.touches(roster.copying())
                     && existing.stream().noneMatch(constraint -> is(constraint, wanted.made()))) {
-                // One that someone disabled is left so.
+                // A constraint that the sink created and someone disabled stays disabled.
                 if (!made.contains(wanted.made())
                         || !dialect.hasDisabled(
                                 wanted.made().table(), wanted.made().name())) {
@@ -184,7 +187,10 @@ final class PublicationConstraints {
         }
     }
 
-    /** With the foreign keys that may rest on an index among them, and those first. */
+    /**
+     * Drops these constraints of the sink's making, and before them the foreign keys that may rest on an index among
+     * them.
+     */
     private void drop(Predicate<PublicationState.Made> unwanted) throws SQLException {
         PublicationState now = state();
         Set<TableName> affected = now.made().stream()

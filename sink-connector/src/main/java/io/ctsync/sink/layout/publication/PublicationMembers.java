@@ -74,7 +74,8 @@ record PublicationMembers(
                     roster.edges().add(new PublicationState.Edge(binding.table(), parent.table()));
                 }
             }
-            // Rows that the source doesn't have could break its constraints.
+            // Only a mirror gets the source's constraints, since rows that the source doesn't have could break
+            // them.
             if (binding.isMirror() && deletes) {
                 member.constraints()
                         .uniques()

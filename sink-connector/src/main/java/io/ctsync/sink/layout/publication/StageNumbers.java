@@ -6,7 +6,7 @@ import java.util.BitSet;
 public final class StageNumbers {
     private final BitSet used = new BitSet();
 
-    /** 0 is the table layout's. */
+    /** Takes the lowest free number from 1, since the table layout uses 0. */
     int take() {
         int number = used.nextClearBit(1);
         used.set(number);

@@ -90,7 +90,7 @@ public final class Verifier {
                 : found.portable() == expected.portable();
     }
 
-    /** Where the user's column pads or reformats what it is given. */
+    /** Whether the user's column pads or reformats what it is given, so that it can't be compared. */
     public static boolean isRewritten(Binding.Bound column) {
         SqlType source = column.source().type();
         SqlType target = column.target().type();

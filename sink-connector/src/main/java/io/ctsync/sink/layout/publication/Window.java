@@ -128,7 +128,7 @@ final class Window {
         return versionsByTable;
     }
 
-    /** For after the parts were dropped. */
+    /** Starts the next window, once this one's stages have been dropped. */
     void clear() {
         parts.values().forEach(part -> numbers.release(part.number()));
         parts.clear();

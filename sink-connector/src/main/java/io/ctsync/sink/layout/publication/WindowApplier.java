@@ -32,9 +32,9 @@ final class WindowApplier {
     private enum Attempt {
         /** Deletes come last, so that a cascade finds only rows that are going anyway. */
         UPDATES_FIRST,
-        /** For a row that now refers to a new one in its own table, or across a cycle. */
+        /** This order suits a row that now refers to a new one in its own table, or across a cycle. */
         INSERTS_FIRST,
-        /** For a unique value that a deleted row hands on. */
+        /** This order suits a unique value that a deleted row hands on to another. */
         DELETES_FIRST,
         FOREIGN_KEYS_OFF,
         ALL_OFF;
@@ -47,7 +47,9 @@ final class WindowApplier {
                             && (!constraint.cascades() || members.contains(constraint.table())));
         }
 
-        /** In the wrong order, a constraint that acts would lose rows rather than refuse them. */
+        /**
+         * Whether, in this order, a cascade or an index that discards duplicates could lose rows rather than refuse them.
+         */
         boolean isUnsafeWith(DestinationConstraint constraint) {
             return this == DELETES_FIRST
                     ? constraint.cascades()
@@ -73,7 +75,7 @@ final class WindowApplier {
         return publicationConstraints.members();
     }
 
-    /** For when the offset was set by hand, which may have skipped part of a copy. */
+    /** Cancels the sweeps that are due. An offset that was set by hand may have skipped part of their copies. */
     void giveUpSweeps() throws SQLException {
         for (List<CopyState> states : destination
                 .copies()
@@ -118,7 +120,8 @@ final class WindowApplier {
 
     private SQLException withKey(RefusedWriteException refusal) throws SQLException {
         dialect.rollback();
-        // One table alone would break its foreign keys for other reasons.
+        // The search writes one table alone, which would break its foreign keys for other reasons, so they are
+        // switched off.
         List<DestinationConstraint> constraints = dialect.constraints().stream()
                 .filter(constraint ->
                         constraint.touches(List.of(refusal.binding().table())))
@@ -126,7 +129,7 @@ final class WindowApplier {
         return refusal.withKey(dialect, refusal.stage(), () -> publicationConstraints.switchOff(constraints), "");
     }
 
-    /** False if this order isn't safe for these tables. */
+    /** Applies the window in one order. Returns false if that order isn't safe for these tables. */
     private boolean attempt(
             Attempt attempt, Window window, List<Window.Part> parts, @Nullable PublicationMembers roster, long version)
             throws SQLException {

@@ -60,7 +60,7 @@ public final class BadRecordHandler {
             }
             return;
         }
-        // Once more, since a duplicate key can also be a race with another task.
+        // The record is tried once more, since a duplicate key can also be a race with another task.
         Exception failure = attempt(batch, List.of());
         if (failure != null) {
             reject(batch.get(0), failure, reporter);
@@ -72,7 +72,7 @@ public final class BadRecordHandler {
                 ? destination.config().endpoint().describe(refused)
                 : String.valueOf(failure.getMessage()).replaceFirst("; then restart the task.*", ".");
         try {
-            // Waited for, since the offset that is committed next puts the record out of reach.
+            // The report is awaited, since the offset that is committed next puts the record out of reach.
             reporter.report(requireNonNull(event.record()), new DataException(reason))
                     .get();
         } catch (ExecutionException | InterruptedException e) {

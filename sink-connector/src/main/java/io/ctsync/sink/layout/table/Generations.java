@@ -188,7 +188,9 @@ public final class Generations {
                 : feed;
     }
 
-    /** The notices, and one change of each shape and run. */
+    /**
+     * The changes that can say something new of a copy: every control message, and one change of each shape and run.
+     */
     private static List<BoundChange> telling(List<BoundChange> changes) {
         Map<List<Object>, BoundChange> byShape = new LinkedHashMap<>();
         List<BoundChange> notices = new ArrayList<>();

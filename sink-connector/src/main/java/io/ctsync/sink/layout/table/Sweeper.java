@@ -32,7 +32,7 @@ public final class Sweeper {
 
     private final Destination destination;
     private final Copies copies;
-    /** Those that were found safe, which takes a scan. */
+    /** The sweeps that were found safe. Finding that takes a scan, so it is done once. */
     private final Set<CopyState> underWay = new HashSet<>();
 
     private boolean waiting = true;
@@ -42,7 +42,7 @@ public final class Sweeper {
         this.copies = destination.copies();
     }
 
-    /** For when there may be a sweep that this task doesn't know of. */
+    /** Makes the next run look for sweeps, since there may be one that this task doesn't know of. */
     public void wake() {
         waiting = true;
     }

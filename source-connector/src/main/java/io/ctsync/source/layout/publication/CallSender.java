@@ -13,7 +13,7 @@ import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.config.CallTables;
 import io.ctsync.source.sql.TableSql;
 import io.ctsync.source.table.SnapshotTransaction;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskScope;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ public final class CallSender {
      *
      * @return whether it sent any
      */
-    public boolean send(SnapshotTransaction snapshot, Map<TableReader, CatalogTable> tables) throws SQLException {
+    public boolean send(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         long upto = snapshot.now().version();
         long since = judged != null
                 ? judged
@@ -98,7 +98,7 @@ public final class CallSender {
     }
 
     private Optional<CallObstacle> obstacleAmongTables(
-            SnapshotTransaction snapshot, Map<TableReader, CatalogTable> tables, ControlMessage.Call call)
+            SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables, ControlMessage.Call call)
             throws SQLException {
         if (!checkpoints.hasAnnounced(tables)) {
             return Optional.of(CallObstacle.DEFINITION_CHANGED);
@@ -120,22 +120,22 @@ public final class CallSender {
             }
             involved.addAll(matches);
         }
-        List<TableReader> readers = tables.keySet().stream()
+        List<TableStream> streams = tables.keySet().stream()
                 .filter(table -> involved.contains(table.name()))
                 .toList();
-        if (readers.size() < involved.size()) {
+        if (streams.size() < involved.size()) {
             return Optional.of(CallObstacle.OTHER_TABLE);
-        } else if (readers.stream()
+        } else if (streams.stream()
                 .anyMatch(table -> !table.isCopied() || checkpoints.announcedAsCopying(table.name()))) {
             return Optional.of(CallObstacle.COPYING);
-        } else if (readers.stream().anyMatch(TableReader::isFiltered)) {
+        } else if (streams.stream().anyMatch(TableStream::isFiltered)) {
             return Optional.of(CallObstacle.FILTERED);
         }
 
         // The sink's tables keep generated values as plain ones, which the procedure wouldn't renew.
-        Set<TableName> generating = readers.stream()
-                .filter(TableReader::hasGeneratedColumn)
-                .map(TableReader::name)
+        Set<TableName> generating = streams.stream()
+                .filter(TableStream::hasGeneratedColumn)
+                .map(TableStream::name)
                 .collect(Collectors.toSet());
         List<TableName> written = writtenBy(
                 snapshot,
@@ -149,7 +149,7 @@ public final class CallSender {
                         generating.containsAll(written) ? CallObstacle.GENERATED_COLUMN : CallObstacle.OTHER_TABLE);
     }
 
-    /** A later change can hide a write, but then it sends that row. */
+    /** The tables that the call wrote. A later change can hide such a write, but then that change sends the row. */
     private static List<TableName> writtenBy(
             SnapshotTransaction snapshot, ControlMessage.Call call, List<TableName> tables) throws SQLException {
         List<TableName> written = new ArrayList<>();

@@ -13,7 +13,7 @@ import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.table.Interval;
 import io.ctsync.source.table.SnapshotTransaction;
-import io.ctsync.source.table.TableReader;
+import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskScope;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -47,7 +47,7 @@ public final class CheckpointSender {
     private Set<TableName> announcedCopying = Set.of();
     private long sentAtCheckpoint;
     private boolean hasRoster;
-    /** That of the last checkpoint or call. */
+    /** The version of the last checkpoint or call that was sent. */
     private long sentVersion = NO_VERSION;
     /** That of the last complete cycle or call. It is higher if other tables drew the versions between. */
     private long completeVersion = NO_VERSION;
@@ -82,11 +82,11 @@ public final class CheckpointSender {
     }
 
     /** Runs in the cycle's snapshot, after every table was read. Returns whether it sent a roster. */
-    public boolean describe(SnapshotTransaction snapshot, Map<TableReader, CatalogTable> tables) throws SQLException {
+    public boolean describe(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         Map<TableName, Announced> definitions = definitions(tables);
         Set<TableName> copying = tables.keySet().stream()
-                .filter(TableReader::isCopying)
-                .map(TableReader::name)
+                .filter(TableStream::isCopying)
+                .map(TableStream::name)
                 .collect(Collectors.toSet());
         // Copies that end one by one are announced together, or the rosters would grow with the square of the tables.
         if (hasRoster
@@ -128,7 +128,7 @@ public final class CheckpointSender {
     }
 
     /** Whether the last roster still describes these tables and their constraints. */
-    boolean hasAnnounced(Map<TableReader, CatalogTable> tables) {
+    boolean hasAnnounced(Map<TableStream, CatalogTable> tables) {
         return definitions(tables).equals(announced);
     }
 
@@ -137,7 +137,7 @@ public final class CheckpointSender {
         return announcedCopying.contains(table);
     }
 
-    /** For a call that starts from {@link #checkpointed}. It counts as a checkpoint itself. */
+    /** Sends a call that starts from {@link #checkpointed}. It counts as a checkpoint itself. */
     void call(ControlMessage.Call call, long version, DatabaseVersion now) {
         if (sentVersion != call.entryVersion()) {
             send(new ControlMessage.Checkpoint(false), now.at(call.entryVersion()));
@@ -148,11 +148,11 @@ public final class CheckpointSender {
         completeVersion = version;
     }
 
-    private static Map<TableName, Announced> definitions(Map<TableReader, CatalogTable> tables) {
+    private static Map<TableName, Announced> definitions(Map<TableStream, CatalogTable> tables) {
         Map<TableName, Announced> definitions = new HashMap<>();
-        tables.forEach((reader, table) -> definitions.put(
+        tables.forEach((stream, table) -> definitions.put(
                 table.name(),
-                new Announced(table.modified(), reader.position().identity().generation())));
+                new Announced(table.modified(), stream.position().identity().generation())));
         return definitions;
     }
 
@@ -165,9 +165,9 @@ public final class CheckpointSender {
     }
 
     /** Outside a snapshot, they are true at the checkpoint's version only if that is still the current one. */
-    private void sendDigests(SnapshotTransaction snapshot, Set<TableReader> tables) throws SQLException {
-        Map<TableReader, ControlMessage.Content> digests = new LinkedHashMap<>();
-        for (TableReader table : tables) {
+    private void sendDigests(SnapshotTransaction snapshot, Set<TableStream> tables) throws SQLException {
+        Map<TableStream, ControlMessage.Content> digests = new LinkedHashMap<>();
+        for (TableStream table : tables) {
             digests.put(table, table.digest(snapshot));
         }
         if (snapshot.isolated()
@@ -178,15 +178,15 @@ public final class CheckpointSender {
     }
 
     /** Outside a snapshot, the rows of one cycle needn't meet the source's constraints. */
-    private void sendRoster(SnapshotTransaction snapshot, Map<TableReader, CatalogTable> tables) throws SQLException {
+    private void sendRoster(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         Map<Integer, ConstraintCatalog.Sent> sent = new HashMap<>();
-        tables.forEach((reader, table) -> sent.put(table.objectId(), reader.asSent()));
+        tables.forEach((stream, table) -> sent.put(table.objectId(), stream.asSent()));
         Map<Integer, Constraints> constraints =
                 snapshot.isolated() ? ConstraintCatalog.among(snapshot.session(), sent, warnings) : Map.of();
-        tables.forEach((reader, table) -> reader.announce(
+        tables.forEach((stream, table) -> stream.announce(
                 snapshot,
                 new ControlMessage.Member(
-                        reader.isCopying(), constraints.getOrDefault(table.objectId(), NO_CONSTRAINTS))));
+                        stream.isCopying(), constraints.getOrDefault(table.objectId(), NO_CONSTRAINTS))));
     }
 
     private void send(ControlMessage notice, DatabaseVersion now) {

@@ -24,8 +24,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows one table through its life: first sight, changes of definition, lost history, and its end. */
-public final class TableReader {
-    private static final Logger LOG = LoggerFactory.getLogger(TableReader.class);
+public final class TableStream {
+    private static final Logger LOG = LoggerFactory.getLogger(TableStream.class);
+
+    private sealed interface State {}
+
+    /** @param copyReason why the new generation begins with a copy, or null if it begins without one */
+    private record AwaitingGeneration(@Nullable String copyReason) implements State {}
+
+    /** Its position is valid, and says whether a copy is under way beside the changes. */
+    private record Following() implements State {}
+
+    /** @param whenBack the state to go on in if a table of its name appears */
+    private record Gone(State whenBack) implements State {}
 
     private final TaskScope task;
     private final Origin origin;
@@ -36,15 +47,12 @@ public final class TableReader {
     private @Nullable RowReader rows;
     private List<CatalogColumn> definedColumns = List.of();
     private @Nullable LocalDateTime definedAt;
-    /** Why a new generation is due, with a copy. */
-    private @Nullable String copyReason;
-
-    private boolean gone;
+    private State state;
     private boolean behind;
     private boolean likelyChanged;
 
     /** @param alone whether it is its task's only table */
-    public TableReader(TaskScope task, Origin origin, PositionFormat.@Nullable Stored stored, boolean alone) {
+    public TableStream(TaskScope task, Origin origin, PositionFormat.@Nullable Stored stored, boolean alone) {
         this.task = task;
         this.origin = origin;
         this.mode = task.config().snapshotMode();
@@ -54,11 +62,13 @@ public final class TableReader {
         this.untracked = new TrackingOffTimeout(task.config(), task.clock());
         this.likelyChanged = alone;
         if (stored == null) {
-            copyReason = mode == SnapshotMode.NO_DATA ? null : "it has no offset";
+            state = new AwaitingGeneration(mode == SnapshotMode.NO_DATA ? null : "it has no offset");
         } else if (position == null || position.copy().state() == Position.State.AGAIN) {
-            copyReason = "its offset asks for that";
+            state = new AwaitingGeneration("its offset asks for that");
         } else if (!position.publication().equals(task.publication())) {
-            copyReason = "it moved to another publication or layout";
+            state = new AwaitingGeneration("it moved to another publication or layout");
+        } else {
+            state = new Following();
         }
     }
 
@@ -67,7 +77,7 @@ public final class TableReader {
     }
 
     public boolean hasStarted() {
-        return output.hasPosition() && copyReason == null;
+        return (state instanceof Gone gone ? gone.whenBack() : state) instanceof Following;
     }
 
     public Position position() {
@@ -103,18 +113,18 @@ public final class TableReader {
 
     /** Whether it was sent once, and waits for its tracking to come back. */
     public boolean isSuspended() {
-        return !gone && output.hasPosition() && !hasStarted();
+        return state instanceof AwaitingGeneration && output.hasPosition();
     }
 
     public boolean isGone() {
-        return gone;
+        return state instanceof Gone;
     }
 
     public void markGone() {
-        if (!gone) {
+        if (!isGone()) {
             LOG.warn("{} was dropped or renamed. Its topic and its destination tables stay as they are.", origin);
+            state = new Gone(state);
         }
-        gone = true;
     }
 
     public void markUntracked() {
@@ -126,18 +136,19 @@ public final class TableReader {
         }
     }
 
-    /** For when tracking was seen to be off, which can leave no trace once it is on again. */
+    /** Marks the table for a copy, since tracking that was seen to be off can leave no trace once it is on again. */
     public void forgetHistory() {
         if (hasStarted()) {
             LOG.warn(
                     "Change Tracking is off for {}. The table is copied again if it comes back within 15 minutes.",
                     origin);
-            copyReason = "its tracking was turned off and on";
+            State next = new AwaitingGeneration("its tracking was turned off and on");
+            state = isGone() ? new Gone(next) : next;
         }
     }
 
     public void checkHistory(CatalogTable table, DatabaseVersion now) {
-        gone = false;
+        state = state instanceof Gone gone ? gone.whenBack() : state;
         untracked.reset();
         if (hasStarted()) {
             HistoryCheck.gap(position(), table, requireNonNull(table.minValidVersion()), now)
@@ -165,9 +176,9 @@ public final class TableReader {
     public void define(SnapshotTransaction snapshot, CatalogTable table, List<CatalogColumn> catalog, TopicNames topics)
             throws SQLException {
         named(() -> {
-            if (!hasStarted()) {
-                rows = schemaTracker.start(snapshot, table, catalog, topics.of(name()), copyReason);
-                copyReason = null;
+            if (state instanceof AwaitingGeneration awaiting) {
+                rows = schemaTracker.start(snapshot, table, catalog, topics.of(name()), awaiting.copyReason());
+                state = new Following();
             } else if (!catalog.equals(definedColumns)) {
                 rows = schemaTracker.follow(snapshot, table, catalog);
             } else {
@@ -202,7 +213,7 @@ public final class TableReader {
         }
     }
 
-    /** For a version whose rows a call stands for. */
+    /** Moves the position past a version whose rows a call stands for. */
     public void passOver(long version) {
         if (position().version() < version) {
             output.advance(position().with(Position.Changes.upTo(version)));
@@ -271,7 +282,7 @@ public final class TableReader {
     }
 
     private boolean isLive() {
-        return !gone && hasStarted();
+        return state instanceof Following;
     }
 
     private void lose(CatalogTable table, String cause) {
@@ -283,7 +294,7 @@ public final class TableReader {
                 origin,
                 position().version(),
                 cause);
-        copyReason = cause;
+        state = new AwaitingGeneration(cause);
     }
 
     private void named(SqlSession.Work reading) throws SQLException {
