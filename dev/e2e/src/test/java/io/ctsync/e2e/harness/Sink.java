@@ -178,7 +178,10 @@ public final class Sink implements AutoCloseable {
     @Override
     public void close() {
         if (task != null) {
-            task.close(List.copyOf(positions.keySet()));
+            // Connect opens no partition for a task whose start failed, and so closes none.
+            if (!positions.isEmpty()) {
+                task.close(List.copyOf(positions.keySet()));
+            }
             task.stop();
             task = null;
         }
