@@ -1,7 +1,7 @@
 package io.ctsync.cli.connect;
 
+import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.Failure;
-import io.ctsync.cli.support.Pause;
 import io.ctsync.cli.support.Text;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.position.Position;
@@ -80,17 +80,16 @@ public final class Resync {
     }
 
     private void resume(String soFar) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        Deadline deadline = new Deadline(patience);
         while (true) {
             try {
                 connect.resume(connector);
                 return;
             } catch (Failure e) {
-                if (System.nanoTime() - deadline > 0) {
+                if (!deadline.pause(POLL)) {
                     throw Failure.noAnswer(soFar + "The connector " + connector + " may still be stopped: "
                             + e.getMessage() + " Resume it with: curl -X PUT " + connect.url(connector, "/resume"));
                 }
-                Pause.of(POLL);
             }
         }
     }
@@ -108,14 +107,13 @@ public final class Resync {
     }
 
     private ConnectorState await(String verb, Predicate<ConnectorState> condition) {
-        long deadline = System.nanoTime() + patience.toNanos();
+        Deadline deadline = new Deadline(patience);
         ConnectorState state = connect.state(connector);
         while (!condition.test(state)) {
-            if (System.nanoTime() - deadline > 0) {
+            if (!deadline.pause(POLL)) {
                 throw Failure.noAnswer("The connector " + connector + " didn't " + verb + " within "
                         + Text.duration(patience.toSeconds()) + "; it is " + state.state() + ". See the worker's log.");
             }
-            Pause.of(POLL);
             state = connect.state(connector);
         }
         return state;

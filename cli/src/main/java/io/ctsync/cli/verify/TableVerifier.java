@@ -4,7 +4,7 @@ import io.ctsync.cli.db.Applied;
 import io.ctsync.cli.db.DestinationDb;
 import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.db.SourceDb;
-import io.ctsync.cli.support.Pause;
+import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.ProgressBar;
 import io.ctsync.common.model.Column;
 import io.ctsync.sink.inspect.TablePreview;
@@ -146,14 +146,13 @@ final class TableVerifier {
     /** Waits until no partition is working through that version or an older one. Null if that takes too long. */
     private @Nullable Applied settled(long version) {
         Applied last = applied();
-        long start = System.nanoTime();
-        long moved = start;
-        while (!last.atomic() && System.nanoTime() - moved < settings.settle().toNanos()) {
-            Pause.of(POLL);
+        Deadline overall = new Deadline(MAX_WAIT);
+        Deadline standstill = new Deadline(settings.settle());
+        while (!last.atomic() && standstill.pause(POLL)) {
             Applied now = applied();
             if (now.isCatchingUp(last, version)) {
-                moved = System.nanoTime();
-                if (moved - start > MAX_WAIT.toNanos()) {
+                standstill = new Deadline(settings.settle());
+                if (overall.hasPassed()) {
                     return null;
                 }
             }
