@@ -9,7 +9,6 @@ import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.inspect.SinkValidator;
-import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
@@ -73,9 +72,10 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
             }
         });
         try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
+            StateTables state = new StateTables(dialect, config);
             new UnitOfWork(dialect).run(() -> {
-                new StateTables(dialect, config.stateSchema()).ensure();
-                new OffsetStore(dialect, config.stateSchema(), config.name()).overwrite(offsets);
+                state.ensure();
+                state.offsets().overwrite(offsets);
             });
             return true;
         } catch (SQLException e) {

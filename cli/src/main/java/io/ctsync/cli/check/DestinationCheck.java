@@ -145,7 +145,7 @@ final class DestinationCheck {
             checkUnreadable(table);
             return;
         }
-        if (plan.binding().delegation() != null) {
+        if (!plan.binding().hasTable()) {
             return;
         }
         TableName name = plan.table();
@@ -165,10 +165,7 @@ final class DestinationCheck {
                     && plan.feeds().sources().isEmpty()
                     && config.hasChosenAboutExtraRows()
                     && config.deletesExtraRows()
-                    && destination
-                            .dialect()
-                            .session()
-                            .exists(destination.dialect().ddl().anyRow(name, "1 = 1"), List.of())) {
+                    && destination.dialect().hasRow(name, "1 = 1")) {
                 findings.add(Finding.warning(
                         name,
                         "It has rows already, and a copy deletes those that the source doesn't have. To keep them, set "

@@ -11,9 +11,7 @@ import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.inspect.TablePreview;
 import io.ctsync.sink.state.CopyState;
-import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.PartitionProgress;
-import io.ctsync.sink.state.PublicationStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -63,7 +61,7 @@ public final class DestinationDb implements AutoCloseable {
     }
 
     public boolean hasState() {
-        return ask(new StateTables(dialect, config.stateSchema())::exist);
+        return ask(new StateTables(dialect, config)::exist);
     }
 
     /** The columns that keep values from before they were left out. */
@@ -112,8 +110,8 @@ public final class DestinationDb implements AutoCloseable {
     public boolean isCopying(Replicated table, TableName target) {
         return awaitingSweep().contains(table.sent().origin())
                 || (hasState()
-                        && ask(new PublicationStore(
-                                        dialect, config, table.sent().topic())::read)
+                        && ask(new StateTables(dialect, config)
+                                        .publication(table.sent().topic())::read)
                                 .copying()
                                 .contains(target));
     }
@@ -122,7 +120,8 @@ public final class DestinationDb implements AutoCloseable {
         String sink = file.name();
         return !hasState()
                 ? Map.of()
-                : ask(() -> new OffsetStore(dialect, config.stateSchema(), sink)
+                : ask(() -> new StateTables(dialect, config)
+                        .offsets()
                         .read(dialect.session()
                                 .list(
                                         sql.partitions(),

@@ -8,7 +8,6 @@ import io.ctsync.common.types.Decoding;
 import io.ctsync.common.types.Encoding;
 import io.ctsync.common.types.ValueText;
 import io.ctsync.sink.dialect.postgres.KeyFolding;
-import io.ctsync.sink.layout.publication.Verifier;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.ExactValues;
 import java.util.ArrayList;
@@ -39,7 +38,7 @@ final class RowHasher {
             boolean timeAsText = column.target().type().family() == Kind.Family.TEXT
                     && Set.of(Kind.TIME, Kind.DATETIME2, Kind.DATETIMEOFFSET).contains(type.kind());
             nearest[i] = !exact && !timeAsText;
-            compared[i] = !Verifier.isRewritten(column);
+            compared[i] = !column.isRewritten();
             wire.add(
                     encoding.equals(Encoding.EXACT)
                             ? value -> value

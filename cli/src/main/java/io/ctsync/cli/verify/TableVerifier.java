@@ -8,7 +8,6 @@ import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.ProgressBar;
 import io.ctsync.common.model.Column;
 import io.ctsync.sink.inspect.TablePreview;
-import io.ctsync.sink.layout.publication.Verifier;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.state.ColumnLineage;
@@ -69,8 +68,7 @@ final class TableVerifier {
         if (destination.isCopying(table, binding.table())) {
             return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, "The sink is applying a copy of it.");
         }
-        boolean countsExtra = destination.config().deletesExtraRows()
-                && plan.feeds().sources().size() <= 1;
+        boolean countsExtra = binding.isMirror();
         if (!countsExtra) {
             notes.add("Extra rows don't count, since the sink is set to keep them or several sources feed the table.");
         }
@@ -184,7 +182,7 @@ final class TableVerifier {
                                 : flow.mayKeepOutMore()
                                         ? ". An exclusion matches nothing, so this may be its column under a new name. Write that name in the config, or give --connect."
                                         : " yet. With auto.evolve off, ctsync check has the statement."));
-            } else if (bound.stream().noneMatch(pair -> pair.source().equals(column) && !Verifier.isRewritten(pair))) {
+            } else if (bound.stream().noneMatch(pair -> pair.source().equals(column) && !pair.isRewritten())) {
                 notes.add("Not compared, since the destination generates, pads or reformats it: " + column.name());
             }
         }

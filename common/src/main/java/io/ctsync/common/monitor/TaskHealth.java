@@ -8,6 +8,7 @@ public abstract class TaskHealth implements TaskMXBean {
     public static final long UNKNOWN = -1;
 
     private final Outage outage;
+    private final LogThrottle logThrottle = new LogThrottle();
     private volatile boolean connected;
     private volatile long lastEventMs = UNKNOWN;
 
@@ -17,6 +18,11 @@ public abstract class TaskHealth implements TaskMXBean {
 
     public final Outage outage() {
         return outage;
+    }
+
+    /** It lasts as long as the task, so that a new connection repeats no warning. */
+    public final LogThrottle logThrottle() {
+        return logThrottle;
     }
 
     public final void connected(boolean now) {

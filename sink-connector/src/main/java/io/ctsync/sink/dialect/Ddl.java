@@ -92,16 +92,6 @@ public interface Ddl {
                 + ") REFERENCES " + quote(parent) + " (" + names(parentColumns) + ")";
     }
 
-    /** Gives a row if some row of the table meets the condition. */
-    default String anyRow(TableName table, String condition) {
-        return "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + quote(table) + " WHERE " + condition + ")";
-    }
-
-    /** SQL Server's COUNT stops at 2^31, and PostgreSQL has no COUNT_BIG. */
-    default String countRows(TableName table) {
-        return "SELECT SUM(CAST(1 AS bigint)) FROM " + quote(table);
-    }
-
     default String define(TargetColumn column) {
         return quote(column.name()) + " " + column.declaration() + (column.nullable() ? " NULL" : " NOT NULL");
     }

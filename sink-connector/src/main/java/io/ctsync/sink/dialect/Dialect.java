@@ -5,7 +5,6 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.RecordVersion;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.model.TargetColumn;
@@ -18,7 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** An open connection to a destination, with auto-commit off. */
+/** An open connection to a destination, with auto-commit off. A default stands for a database that lacks the feature. */
 public interface Dialect extends AutoCloseable {
     SqlSession session();
 
@@ -53,58 +52,71 @@ public interface Dialect extends AutoCloseable {
     /** Refuses a table whose keys wouldn't match as the source's do. It sends no statement. */
     void requireMatchingKeys(Binding binding);
 
-    /** Looks up and creates what writing to the table needs. */
-    void prepare(Binding binding) throws SQLException;
+    /** Looks up and creates what writing in the binding's mode needs. */
+    TableWriter writerFor(Binding binding) throws SQLException;
 
     /** The value in the column's type. It throws {@link ValueDoesNotFitException} if the column can't hold it. */
     Object fit(Object value, TableName table, Binding.Bound column);
-
-    /**
-     * @param number tells it from the connection's other stages
-     * @param stamped whether every row will have a stamp
-     */
-    StagedTable stage(Binding binding, int number, boolean stamped);
-
-    /** Writes rows that are all likely to be new, where that is quicker without staging. False if it wrote none. */
-    boolean append(Batch batch) throws SQLException;
 
     /** The foreign keys and secondary unique indexes that are in force, in the whole database. */
     List<DestinationConstraint> constraints() throws SQLException;
 
     /** Whether the table has a constraint of this name that isn't in force. */
-    boolean hasDisabled(TableName table, String constraint) throws SQLException;
+    default boolean hasDisabled(TableName table, String constraint) throws SQLException {
+        return false;
+    }
 
     /** Streams the binding's targets of every row, as values of their destination types. */
     void scan(Binding binding, Consumer<@Nullable Object[]> rows) throws SQLException;
 
     /** Runs the checks that wait for the commit, since DDL is refused while they are pending. */
-    void checkDeferred() throws SQLException;
+    default void checkDeferred() throws SQLException {}
 
     /** Whether the sink keeps every value exactly, or else stops. */
-    boolean isExact();
+    default boolean isExact() {
+        return true;
+    }
 
     /** Whether the column holds only a value near this one, although its type is the closest that the destination has. */
-    boolean alters(Object value, Binding.Bound column);
-
-    /** Whether a column that {@link #alters} a value is to get an exact column beside it. */
-    boolean addsExactColumns();
+    default boolean alters(Object value, Binding.Bound column) {
+        return false;
+    }
 
     /**
      * Whether a table of this database is the very one that these records were read from.
      *
      * @param stamp null for records that have none
      */
-    SourceMatch matchWithSource(Origin origin, @Nullable RecordVersion stamp) throws SQLException;
+    default SourceMatch matchWithSource(Origin origin, @Nullable RecordVersion stamp) throws SQLException {
+        return SourceMatch.OTHER;
+    }
 
     /** The foreign keys in force through which deleting a row of this table would change other rows. */
     List<Cascade> cascadesFrom(TableName table) throws SQLException;
 
-    /**
-     * The statement that would let the login see every foreign key to this table, if one may be hidden from it. */
-    Optional<String> grantToSeeReferences(TableName table) throws SQLException;
+    /** The statement that would let the login see every foreign key to this table, if one may be hidden from it. */
+    default Optional<String> grantToSeeReferences(TableName table) throws SQLException {
+        return Optional.empty();
+    }
 
     /** Whether a user's trigger or procedure can commit the sink's transaction. */
-    boolean letsOthersCommit();
+    default boolean letsOthersCommit() {
+        return false;
+    }
+
+    /** SQL Server's COUNT stops at 2^31, and PostgreSQL has no COUNT_BIG. */
+    default long countRows(TableName table) throws SQLException {
+        return session()
+                .one("SELECT SUM(CAST(1 AS bigint)) FROM " + ddl().quote(table), List.of(), row -> row.getLong(1));
+    }
+
+    /** Whether some row of the table meets the condition. */
+    default boolean hasRow(TableName table, String condition) throws SQLException {
+        return session()
+                .exists(
+                        "SELECT 1 WHERE EXISTS (SELECT 1 FROM " + ddl().quote(table) + " WHERE " + condition + ")",
+                        List.of());
+    }
 
     default void runDdl(String statement) throws SQLException {
         LoggerFactory.getLogger(Dialect.class).info("Running: {}", statement);

@@ -1,6 +1,5 @@
 package io.ctsync.sink.dialect;
 
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 
@@ -14,6 +13,8 @@ public interface StagedTable {
         DELETE,
         UPDATE,
         INSERT,
+        /** UPDATE and then INSERT, in one pass where that comes to the same. */
+        UPSERT,
         /** Drops the temporary table. */
         DROP
     }

@@ -37,7 +37,7 @@ public final class ValueDoesNotFitException extends RuntimeException {
                 ? target
                 : wanted;
         wanted = wanted.allowingNull(target.nullable() || column.source().nullable());
-        boolean delegated = binding.delegation() != null;
+        boolean delegated = !binding.hasTable();
         String fix = adviceOr(
                 delegated
                         ? "Give the parameter a type that holds the value"

@@ -38,7 +38,7 @@ public final class SinkValidator {
             problems.add(Endpoint.URL, unusable.get());
             return;
         }
-        if (!new StateTables(dialect, config.stateSchema()).exist()) {
+        if (!new StateTables(dialect, config).exist()) {
             dialect.permissionProblem(config.stateSchema()).ifPresent(problem -> problems.add(Endpoint.USER, problem));
         }
         new ProcedureFinder(dialect, config).reportProblems(problems::add);

@@ -11,11 +11,11 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.schema.DestinationTables;
 import io.ctsync.sink.schema.TableClaims;
 import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.schema.TablePlanner;
 import io.ctsync.sink.state.ColumnLineage;
-import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -52,11 +52,7 @@ public final class TablePreview {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
-        this.planner = new TablePlanner(
-                dialect,
-                config,
-                new StateTables(dialect, config.stateSchema()),
-                new LineageStore(dialect, config.stateSchema()));
+        this.planner = new TablePlanner(dialect, config, new StateTables(dialect, config));
     }
 
     /** The table as it is now: a source column that it lacks is left out of the binding. */
@@ -135,7 +131,7 @@ public final class TablePreview {
                 .map(ddl::quote)
                 .toList();
         String holdsValue = names.stream().map(name -> name + " IS NOT NULL").collect(joining(" OR "));
-        if (!dialect.session().exists(ddl.anyRow(table, holdsValue), List.of())) {
+        if (!dialect.hasRow(table, holdsValue)) {
             return Optional.empty();
         }
         List<String> statements = new ArrayList<>();

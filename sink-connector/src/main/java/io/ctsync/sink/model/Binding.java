@@ -3,10 +3,12 @@ package io.ctsync.sink.model;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param revision that of the destination table when this was worked out
  * @param columns the key's first, in its order, then the others that can be written
- * @param isMirror the sink created the table, and nothing else feeds it
- * @param delegation set where procedures take the rows; the table and its columns are then the upsert procedure and its parameters
  */
-public record Binding(
-        Origin origin,
-        TableName table,
-        long revision,
-        List<Bound> columns,
-        int keySize,
-        boolean isMirror,
-        @Nullable Delegation delegation) {
+public record Binding(Origin origin, TableName table, long revision, List<Bound> columns, int keySize, WriteMode mode) {
     /**
      * @param index the column's place in the record
      * @param exact the text column that keeps the values which the target can't hold, once there is one
@@ -52,6 +45,18 @@ public record Binding(
             return new Bound(index, source, target, null, needsZone ? zone : null);
         }
 
+        /** Whether the user's column pads or reformats what it is given, so that it can't be compared. */
+        public boolean isRewritten() {
+            SqlType from = source.type();
+            SqlType to = target.type();
+            boolean pads = Set.of(Kind.CHAR, Kind.NCHAR, Kind.BINARY).contains(to.kind()) && to.size() != SqlType.MAX;
+            boolean fixedAlike = to.size() == from.size()
+                    && Set.of(Kind.CHAR, Kind.NCHAR, Kind.BINARY, Kind.ROWVERSION)
+                            .contains(from.kind());
+            return (pads && !fixedAlike)
+                    || (from.kind() == Kind.JSON && target.declaration().equals("jsonb"));
+        }
+
         public Bound withExact(@Nullable TargetColumn column) {
             return new Bound(index, source, target, column, zone);
         }
@@ -63,6 +68,25 @@ public record Binding(
                         columns.stream().map(Bound::target),
                         columns.stream().flatMap(column -> Stream.ofNullable(column.exact())))
                 .toList();
+    }
+
+    /** Whether the rows end up in a table that the sink can read and alter. */
+    public boolean hasTable() {
+        return mode instanceof WriteMode.IntoTable;
+    }
+
+    public boolean isMirror() {
+        return mode instanceof WriteMode.IntoTable target && target.isMirror();
+    }
+
+    /** Rows that the source doesn't have could break its constraints, and the user's own table keeps the user's. */
+    public boolean takesSourceConstraints() {
+        return mode instanceof WriteMode.IntoTable target && target.isMirror() && target.createdBySink();
+    }
+
+    /** The destination's names for the key's columns. */
+    public List<String> keyNames() {
+        return key().stream().map(column -> column.target().name()).toList();
     }
 
     public List<Bound> key() {

@@ -1,24 +1,31 @@
 package io.ctsync.sink.runtime;
 
-import io.ctsync.common.monitor.LogThrottle;
+import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.sink.config.SinkConfig;
-import io.ctsync.sink.layout.publication.Publication;
-import io.ctsync.sink.layout.publication.StageNumbers;
+import io.ctsync.sink.connection.Dialects;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.layout.publication.PublicationLayout;
 import io.ctsync.sink.layout.table.BadRecordHandler;
+import io.ctsync.sink.layout.table.Generations;
 import io.ctsync.sink.layout.table.Sweeper;
 import io.ctsync.sink.layout.table.TableLayout;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.schema.DestinationTables;
+import io.ctsync.sink.schema.ProcedureFinder;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.StateTables;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.ChangeRouter;
+import io.ctsync.sink.write.CopyTracker;
+import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.PartitionOffsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,65 +38,85 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands each record of a batch to its layout, over one connection. */
 public final class BatchWriter implements AutoCloseable {
-    private final Destination destination;
+    private final SinkConfig config;
+    private final Dialect dialect;
+    private final UnitOfWork work;
+    private final StateTables state;
+    private final SyncLog log;
+    private final DestinationTables destinationTables;
     private final PartitionOffsets partitionOffsets;
-    private final SinkMetrics metrics;
     private final Sweeper sweeper;
     private final BadRecordHandler tables;
-    private final Map<TopicPartition, Publication> publications = new HashMap<>();
-    private final StageNumbers stageNumbers = new StageNumbers();
+    private final PublicationLayout publications;
 
     private BatchWriter(
-            Destination destination,
+            SinkConfig config,
+            Dialect dialect,
             PartitionOffsets partitionOffsets,
             SinkMetrics metrics,
             @Nullable ErrantRecordReporter deadLetters) {
-        this.destination = destination;
+        this.config = config;
+        this.dialect = dialect;
         this.partitionOffsets = partitionOffsets;
-        this.metrics = metrics;
-        this.sweeper = new Sweeper(destination);
-        this.tables =
-                new BadRecordHandler(destination, new TableLayout(destination, partitionOffsets, sweeper), deadLetters);
+        this.work = new UnitOfWork(dialect);
+        this.state = new StateTables(dialect, config);
+        this.log = new SyncLog(dialect, config, metrics::committed);
+        this.destinationTables = new DestinationTables(dialect, config, work, state);
+        ChangeRouter router = new ChangeRouter(config, dialect, destinationTables);
+        CopyTracker copies = new CopyTracker(dialect, config, state.copies(), log);
+        OffsetCommitter committer =
+                new OffsetCommitter(work, state.offsets(), partitionOffsets, log, dialect.letsOthersCommit());
+        this.sweeper = new Sweeper(config, work, state.offsets(), destinationTables, copies);
+        Generations generations =
+                new Generations(config, work, state.lineage(), copies, sweeper, metrics.logThrottle());
+        this.tables = new BadRecordHandler(
+                router, new TableLayout(router, state.lineage(), generations, committer, metrics), deadLetters);
+        this.publications = new PublicationLayout(router, work, state, copies, committer, metrics);
     }
 
     public static BatchWriter open(
             SinkConfig config,
             PartitionOffsets partitionOffsets,
             SinkMetrics metrics,
-            LogThrottle logThrottle,
             @Nullable ErrantRecordReporter deadLetters)
             throws SQLException {
-        return new BatchWriter(Destination.open(config, metrics, logThrottle), partitionOffsets, metrics, deadLetters);
+        Dialect dialect = Dialects.connect(config, Endpoint.LOGIN_SECONDS);
+        try {
+            new ProcedureFinder(dialect, config).requireAll();
+            BatchWriter writer = new BatchWriter(config, dialect, partitionOffsets, metrics, deadLetters);
+            writer.ensureState(List.of());
+            return writer;
+        } catch (SQLException | RuntimeException e) {
+            dialect.close();
+            throw e;
+        }
     }
 
     public void seek(Set<TopicPartition> unknown, List<DecodedRecord> batch) throws SQLException {
         if (!unknown.isEmpty()) {
             sweeper.wake();
 
-            destination
-                    .work()
-                    .run(() -> partitionOffsets.learn(
-                            destination.state().exist()
-                                    ? destination.offsets().read(unknown)
-                                    : unknown.stream()
-                                            .collect(Collectors.toMap(
-                                                    partition -> partition, partition -> PartitionProgress.NONE)),
-                            batch));
+            work.run(() -> partitionOffsets.learn(
+                    state.exist()
+                            ? state.offsets().read(unknown)
+                            : unknown.stream()
+                                    .collect(Collectors.toMap(
+                                            partition -> partition, partition -> PartitionProgress.NONE)),
+                    batch));
         }
     }
 
     public void write(List<DecodedRecord> batch) throws SQLException {
         seek(partitionOffsets.unknown(batch), batch);
         boolean hasState = ensureState(batch);
-        Set<TopicPartition> ofPublications = new HashSet<>(publications.keySet());
+        Set<TopicPartition> ofPublications = new HashSet<>(publications.partitions());
         for (DecodedRecord event : batch) {
             if (event.sequenceNumber() != null
                     || partitionOffsets.progress(event.partition()).sequenceNumber() != null) {
                 ofPublications.add(event.partition());
             }
         }
-        // The partition decides: the table layout would commit a stray record's
-        // offset, past a window that isn't applied.
+        // The partition decides, or the table layout would commit a stray record's offset past an unapplied window.
         List<DecodedRecord> loose = batch.stream()
                 .filter(event -> !ofPublications.contains(event.partition()))
                 .toList();
@@ -102,15 +129,13 @@ public final class BatchWriter implements AutoCloseable {
                         ofPublications.contains(event.partition()) && !partitionOffsets.isRewinding(event.partition()))
                 .collect(Collectors.groupingBy(DecodedRecord::partition));
         for (Map.Entry<TopicPartition, List<DecodedRecord>> events : published.entrySet()) {
-            publications
-                    .computeIfAbsent(
-                            events.getKey(),
-                            partition ->
-                                    new Publication(destination, partitionOffsets, partition, stageNumbers, metrics))
-                    .accept(events.getValue());
+            publications.write(events.getKey(), events.getValue());
         }
         if (hasState) {
             sweeper.run();
+        }
+        if (hasState && !batch.isEmpty()) {
+            log.prune(work);
         }
         partitionOffsets.batchDone();
     }
@@ -121,17 +146,15 @@ public final class BatchWriter implements AutoCloseable {
      * @return whether they exist
      */
     private boolean ensureState(List<DecodedRecord> batch) throws SQLException {
-        StateTables state = destination.state();
+
         if (!state.areEnsured()) {
-            destination.work().run(() -> {
+            work.run(() -> {
                 if (batch.stream().anyMatch(BatchWriter::needsState) || state.exist()) {
-                    destination
-                            .destinationTables()
-                            .requireNoSource(batch.stream()
-                                    .flatMap(event -> Stream.ofNullable(event.change()))
-                                    .map(RecordShape::of)
-                                    .distinct()
-                                    .toList());
+                    destinationTables.requireNoSource(batch.stream()
+                            .flatMap(event -> Stream.ofNullable(event.change()))
+                            .map(RecordShape::of)
+                            .distinct()
+                            .toList());
                     state.ensure();
                 }
             });
@@ -145,7 +168,7 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     public boolean awaitsSweep() {
-        return destination.state().areEnsured() && sweeper.isWaiting();
+        return state.areEnsured() && sweeper.isWaiting();
     }
 
     /** Makes the next call use the connection. A restore ends it, which an idle sink would otherwise never learn. */
@@ -154,7 +177,7 @@ public final class BatchWriter implements AutoCloseable {
     }
 
     private List<List<DecodedRecord>> bounded(List<DecodedRecord> events) {
-        long limit = destination.config().getLong(SinkConfig.BATCH_BYTES);
+        long limit = config.getLong(SinkConfig.BATCH_BYTES);
         List<List<DecodedRecord>> parts = new ArrayList<>();
         long bytes = 0;
         int from = 0;
@@ -171,13 +194,13 @@ public final class BatchWriter implements AutoCloseable {
 
     /** Whether any of these partitions is a publication's, of which this connection may hold staged records. */
     public boolean holdsAny(Collection<TopicPartition> partitions) {
-        return partitions.stream().anyMatch(publications::containsKey);
+        return partitions.stream().anyMatch(publications.partitions()::contains);
     }
 
     /** What was held back for a checkpoint goes with the connection, so those partitions must be read again. */
     @Override
     public void close() {
-        destination.dialect().close();
-        partitionOffsets.reread(publications.keySet());
+        dialect.close();
+        partitionOffsets.reread(publications.partitions());
     }
 }

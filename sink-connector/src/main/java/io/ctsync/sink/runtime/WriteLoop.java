@@ -3,7 +3,6 @@ package io.ctsync.sink.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.jdbc.Backoff;
-import io.ctsync.common.monitor.LogThrottle;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.decode.RecordReader;
 import io.ctsync.sink.metrics.SinkMetrics;
@@ -35,7 +34,7 @@ public final class WriteLoop {
     private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Backoff backoff = new Backoff();
-    private final LogThrottle logThrottle = new LogThrottle();
+
     private final RetryPolicy retries = new RetryPolicy();
     private final SinkConfig config;
     private final SinkTaskContext context;
@@ -62,8 +61,7 @@ public final class WriteLoop {
         awaitBackgroundWrite();
         partitionOffsets.add(partitions);
         try {
-            // Only the new partitions are sought, since a batch that awaits its redelivery may hold records of the
-            // others.
+            // Only the new partitions are sought, since a batch that awaits redelivery may hold the others' records.
             writer().seek(Set.copyOf(partitions), List.of());
         } catch (SQLException e) {
             // Only put() can be retried, and it seeks whatever is still unknown.
@@ -79,8 +77,7 @@ public final class WriteLoop {
                 .map(reader::read)
                 .toList();
         if (buffer.isWorthKeeping(events) && gather(events)) {
-            // Connect must call again soon: only then can the task meet the outcome of a write, or write what is
-            // left.
+            // Connect must call again soon, so that the task learns how a write ended, and writes what is left.
             context.timeout(GATHER_MS);
             return;
         }
@@ -246,7 +243,6 @@ public final class WriteLoop {
                     config,
                     partitionOffsets,
                     metrics,
-                    logThrottle,
                     config.setsBadRowsAside() ? context.errantRecordReporter() : null);
             metrics.connected(true);
         }

@@ -5,6 +5,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.TargetColumn;
@@ -47,16 +48,15 @@ public final class DestinationTables {
     private final CopyStore copies;
     private final LineageStore store;
     private final UnitOfWork work;
-    private final Map<RecordShape, Binding> bindings = new HashMap<>();
+    private final Map<RecordShape, TableWriter> writers = new HashMap<>();
 
-    public DestinationTables(
-            Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state, LineageStore store) {
+    public DestinationTables(Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state) {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
-        this.planner = new TablePlanner(dialect, config, state, store);
-        this.copies = new CopyStore(dialect, config);
-        this.store = store;
+        this.planner = new TablePlanner(dialect, config, state);
+        this.copies = state.copies();
+        this.store = state.lineage();
         this.work = work;
     }
 
@@ -65,27 +65,27 @@ public final class DestinationTables {
         retypeListeners.add(listener);
     }
 
-    /** Forgets every binding, since someone else may have altered a table. */
+    /** Forgets every writer, since someone else may have altered a table. */
     public void forget() {
-        bindings.clear();
+        writers.clear();
     }
 
     /** Takes the shapes in order. One is left out only if it deletes from a table that doesn't exist. */
-    public Map<RecordShape, Binding> bind(Collection<RecordShape> shapes) throws SQLException {
+    public Map<RecordShape, TableWriter> bind(Collection<RecordShape> shapes) throws SQLException {
         for (RecordShape shape : shapes) {
-            if (!bindings.containsKey(shape)) {
+            if (!writers.containsKey(shape)) {
                 settle(shape);
             }
         }
         // Following a later shape may have changed the table under an earlier one.
-        Map<RecordShape, Binding> bound = new HashMap<>();
+        Map<RecordShape, TableWriter> bound = new HashMap<>();
         for (RecordShape shape : shapes) {
-            if (!bindings.containsKey(shape)) {
+            if (!writers.containsKey(shape)) {
                 settle(shape);
             }
-            Optional.ofNullable(bindings.get(shape)).ifPresent(binding -> bound.put(shape, binding));
+            Optional.ofNullable(writers.get(shape)).ifPresent(writer -> bound.put(shape, writer));
         }
-        boolean consistent = shapes.stream().allMatch(shape -> Objects.equals(bound.get(shape), bindings.get(shape)));
+        boolean consistent = shapes.stream().allMatch(shape -> Objects.equals(bound.get(shape), writers.get(shape)));
         return consistent ? bound : bind(shapes);
     }
 
@@ -119,7 +119,7 @@ public final class DestinationTables {
                                 exact));
             }
         });
-        bindings.values().removeIf(other -> other.table().equals(table));
+        writers.values().removeIf(other -> other.binding().table().equals(table));
     }
 
     /** Adds it, or takes the one that the user added. A column that holds anything, or that a source feeds, isn't taken. */
@@ -146,7 +146,7 @@ public final class DestinationTables {
                 return name;
             } else if (!inUse.contains(name)
                     && ExactColumns.suits(found, ddl)
-                    && !dialect.session().exists(ddl.anyRow(table, ddl.quote(name) + " IS NOT NULL"), List.of())) {
+                    && !dialect.hasRow(table, ddl.quote(name) + " IS NOT NULL")) {
                 return name;
             }
         }
@@ -207,11 +207,12 @@ public final class DestinationTables {
                     + ddl.alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
         }
         dialect.requireMatchingKeys(binding);
-        dialect.prepare(binding);
+        TableWriter writer = dialect.writerFor(binding);
         dialect.session().afterCommit(() -> {
-            bindings.values()
-                    .removeIf(other -> other.table().equals(binding.table()) && other.revision() != binding.revision());
-            bindings.put(shape, binding);
+            writers.values()
+                    .removeIf(other -> other.binding().table().equals(binding.table())
+                            && other.binding().revision() != binding.revision());
+            writers.put(shape, writer);
         });
     }
 

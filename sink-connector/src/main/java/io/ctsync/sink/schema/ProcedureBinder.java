@@ -8,10 +8,10 @@ import io.ctsync.sink.config.ProcedureNames;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.Delegation;
 import io.ctsync.sink.model.Procedure;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.WriteMode;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -61,9 +61,9 @@ public final class ProcedureBinder {
         }
         Optional<TableName> deleteName = names.deleteOf(table);
         Procedure delete = deleteName.isEmpty() ? null : finder.find(deleteName.get());
-        Delegation delegation = new Delegation(
+        WriteMode mode = new WriteMode.ThroughProcedures(
                 upsert, delete, delete == null ? List.of() : deleteKey(delete, source, bound.subList(0, key.size())));
-        return Optional.of(new Binding(source.origin(), upsert.name(), 0, bound, key.size(), false, delegation));
+        return Optional.of(new Binding(source.origin(), upsert.name(), 0, bound, key.size(), mode));
     }
 
     private List<TargetColumn> deleteKey(Procedure delete, SourceTable source, List<Binding.Bound> key) {

@@ -30,7 +30,7 @@ public final class TableClaims {
         this.dialect = dialect;
         this.config = config;
         this.state = state;
-        this.copies = new CopyStore(dialect, config);
+        this.copies = state.copies();
     }
 
     /** For a table that has its source's name. Refuses it if it is the very one that the records were read from. */
@@ -59,7 +59,7 @@ public final class TableClaims {
             throw new ConnectException(collision(describe(sources.get(0)), describe(origin), table));
         }
         boolean foreignRows = sources.isEmpty()
-                ? hasRows(table)
+                ? dialect.hasRow(table, "1 = 1")
                 : feeds.sources().stream().anyMatch(other -> other.foreignRowsSince() != null);
         return ColumnLineage.claim(origin, false, foreignRows);
     }
@@ -80,7 +80,7 @@ public final class TableClaims {
         } else if (config.hasChosenAboutExtraRows()) {
             return links;
         }
-        long rows = dialect.session().one(dialect.ddl().countRows(table), List.of(), row -> row.getLong(1));
+        long rows = dialect.countRows(table);
         if (rows > 0) {
             throw new ConnectException(
                     "The table " + table + " has " + rows + (rows == 1 ? " row" : " rows")
@@ -97,11 +97,7 @@ public final class TableClaims {
         if (links.tableId() == 0 || links.tableId() == tableId) {
             return links.inTable(tableId, links.foreignRowsSince());
         }
-        return links.inTable(tableId, hasRows(table) ? links.generation() : null);
-    }
-
-    private boolean hasRows(TableName table) throws SQLException {
-        return dialect.session().exists(dialect.ddl().anyRow(table, "1 = 1"), List.of());
+        return links.inTable(tableId, dialect.hasRow(table, "1 = 1") ? links.generation() : null);
     }
 
     public static String collision(String one, String other, TableName table) {

@@ -13,6 +13,7 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.WriteMode;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
@@ -36,17 +37,17 @@ public final class TablePlanner {
     private final SinkConfig config;
     private final Naming naming;
     private final StateTables state;
-    private final LineageStore store;
+
     private final TableClaims claims;
     private final ProcedureBinder procedures;
 
-    public TablePlanner(Dialect dialect, SinkConfig config, StateTables state, LineageStore store) {
+    public TablePlanner(Dialect dialect, SinkConfig config, StateTables state) {
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
         this.naming = config.naming();
         this.state = state;
-        this.store = store;
+
         this.procedures = new ProcedureBinder(dialect, config);
         this.claims = new TableClaims(dialect, config, state);
     }
@@ -155,7 +156,7 @@ public final class TablePlanner {
     }
 
     public LineageStore.Feeds feeds(TableName table) throws SQLException {
-        return state.exist() ? store.read(table) : LineageStore.Feeds.NONE;
+        return state.exist() ? state.lineage().read(table) : LineageStore.Feeds.NONE;
     }
 
     /** Null if the table doesn't exist. It refuses the table that the records came from, also one that is gone by now. */
@@ -208,14 +209,15 @@ public final class TablePlanner {
                                     zonedSince.contains(target.name()) ? ZoneOffset.UTC : config.sourceZone())
                             .withExact(evolution.exactColumnOf(target))));
         }
+        boolean isMirror = config.deletesExtraRows() && !config.isDeclaredShared(table) && sources.size() <= 1;
+        WriteMode mode = new WriteMode.IntoTable(isMirror, sources.stream().anyMatch(ColumnLineage::createdBySink));
         return new Binding(
                 source.origin(),
                 table,
                 feeds.revision(),
                 List.copyOf(bound),
                 Column.keyOf(source.columns()).size(),
-                sources.size() == 1 && sources.get(0).createdBySink(),
-                null);
+                mode);
     }
 
     private TablePlan ofNewTable(SourceTable source) {
@@ -230,8 +232,7 @@ public final class TablePlanner {
                         0,
                         bound,
                         Column.keyOf(source.columns()).size(),
-                        false,
-                        null),
+                        new WriteMode.IntoTable(false, true)),
                 createStatement(source));
     }
 

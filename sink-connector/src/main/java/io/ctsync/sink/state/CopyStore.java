@@ -4,7 +4,6 @@ import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import java.sql.ResultSet;
@@ -39,6 +38,10 @@ public final class CopyStore {
                     .toList();
         }
 
+        public List<CopyState> all() {
+            return byTable.values().stream().flatMap(List::stream).toList();
+        }
+
         public boolean hasOnly(Feed feed) {
             return feeds(feed.table()).stream().allMatch(feed::equals);
         }
@@ -49,11 +52,11 @@ public final class CopyStore {
     private final Ddl ddl;
     private final String sinkId;
 
-    public CopyStore(Dialect dialect, SinkConfig config) {
+    CopyStore(Dialect dialect, StateSql sql, String sink) {
         this.session = dialect.session();
-        this.sql = new StateSql(dialect.ddl(), config.stateSchema());
+        this.sql = sql;
         this.ddl = dialect.ddl();
-        this.sinkId = Digest.of(32, config.name());
+        this.sinkId = Digest.of(32, sink);
     }
 
     public States share(Collection<TableName> tables) throws SQLException {

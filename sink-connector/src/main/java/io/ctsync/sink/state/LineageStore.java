@@ -5,7 +5,6 @@ import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.Conflict;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,9 +50,9 @@ public final class LineageStore {
     private final SqlSession session;
     private final StateSql sql;
 
-    public LineageStore(Dialect dialect, String schema) {
-        this.session = dialect.session();
-        this.sql = new StateSql(dialect.ddl(), schema);
+    LineageStore(SqlSession session, StateSql sql) {
+        this.session = session;
+        this.sql = sql;
     }
 
     /** Lets one task at a time change tables. The lock is held until the transaction ends. */

@@ -8,7 +8,6 @@ import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SequenceNumber;
-import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.Conflict;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -55,9 +54,9 @@ public final class OffsetStore {
     private final StateSql sql;
     private final String sink;
 
-    public OffsetStore(Dialect dialect, String schema, String sink) {
-        this.session = dialect.session();
-        this.sql = new StateSql(dialect.ddl(), schema);
+    OffsetStore(SqlSession session, StateSql sql, String sink) {
+        this.session = session;
+        this.sql = sql;
         this.sink = sink;
     }
 

@@ -3,8 +3,6 @@ package io.ctsync.sink.state;
 import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.sink.config.SinkConfig;
-import io.ctsync.sink.dialect.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -15,10 +13,10 @@ public final class PublicationStore {
     private final String sink;
     private final String topic;
 
-    public PublicationStore(Dialect dialect, SinkConfig config, String topic) {
-        this.session = dialect.session();
-        this.sql = new StateSql(dialect.ddl(), config.stateSchema());
-        this.sink = config.name();
+    PublicationStore(SqlSession session, StateSql sql, String sink, String topic) {
+        this.session = session;
+        this.sql = sql;
+        this.sink = sink;
         this.topic = topic;
     }
 

@@ -1,25 +1,44 @@
 package io.ctsync.sink.state;
 
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** Creates the sink's own tables, and checks their format. */
+/** The sink's own tables: it creates them, checks their format, and gives the store for each. */
 public final class StateTables {
     private static final int FORMAT = 1;
 
     private final Dialect dialect;
     private final String schema;
+    private final String sink;
     private final StateSql sql;
     private boolean ensured;
 
-    public StateTables(Dialect dialect, String schema) {
+    public StateTables(Dialect dialect, SinkConfig config) {
         this.dialect = dialect;
-        this.schema = schema;
+        this.schema = config.stateSchema();
+        this.sink = config.name();
         this.sql = new StateSql(dialect.ddl(), schema);
+    }
+
+    public OffsetStore offsets() {
+        return new OffsetStore(dialect.session(), sql, sink);
+    }
+
+    public LineageStore lineage() {
+        return new LineageStore(dialect.session(), sql);
+    }
+
+    public CopyStore copies() {
+        return new CopyStore(dialect, sql, sink);
+    }
+
+    public PublicationStore publication(String topic) {
+        return new PublicationStore(dialect.session(), sql, sink, topic);
     }
 
     public boolean exist() throws SQLException {

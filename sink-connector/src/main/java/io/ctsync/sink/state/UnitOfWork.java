@@ -42,4 +42,9 @@ public final class UnitOfWork {
         }
         return complete;
     }
+
+    /** Gives up what the open transaction has done, and its locks. */
+    public void rollback() throws SQLException {
+        dialect.rollback();
+    }
 }

@@ -60,7 +60,7 @@ public final class RefusedWriteException extends SQLException {
             try {
                 preparation.run();
                 session.call("DELETE FROM " + committed.name() + " WHERE seq > ?", List.of(middle));
-                committed.run(Step.SETTLE, Step.REPLACE, Step.DELETE, Step.UPDATE, Step.INSERT);
+                committed.run(Step.SETTLE, Step.REPLACE, Step.DELETE, Step.UPSERT);
                 passes = middle;
             } catch (SQLException e) {
                 if (!SqlErrors.isBadRow(e)) {

@@ -29,10 +29,6 @@ final class SweepSql {
         this.seen = ddl.quote(new TableName(stateSchema, name));
     }
 
-    String anyRow() {
-        return ddl.anyRow(table, "1 = 1");
-    }
-
     String create(Binding binding) {
         List<TargetColumn> key = key(binding);
         return "CREATE TABLE " + seen + " ("

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.types.ValueText;
 import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.dialect.ValueDoesNotFitException;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.ExactValues;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the newest change of each key of one table. */
 public final class TableChanges {
-    private record Pending(Binding binding, Change change, List<Object> key, boolean copied, boolean fresh) {
+    private record Pending(TableWriter writer, Change change, List<Object> key, boolean copied, boolean fresh) {
         /** Whether only the row's key is staged. */
         boolean isDelete() {
             return change.action() != Change.Action.UPSERT;
@@ -48,7 +49,8 @@ public final class TableChanges {
         return table;
     }
 
-    void add(Binding binding, Change change) {
+    void add(TableWriter writer, Change change) {
+        Binding binding = writer.binding();
         List<Object> key = new ArrayList<>(binding.keySize());
         for (int i = 0; i < binding.keySize(); i++) {
             Binding.Bound column = binding.columns().get(i);
@@ -70,8 +72,8 @@ public final class TableChanges {
         newest.put(
                 identity,
                 earlier != null && isOlder(change.stamp(), earlier.change().stamp())
-                        ? new Pending(earlier.binding(), earlier.change(), earlier.key(), copied, fresh)
-                        : new Pending(binding, change, key, copied, fresh));
+                        ? new Pending(earlier.writer(), earlier.change(), earlier.key(), copied, fresh)
+                        : new Pending(writer, change, key, copied, fresh));
     }
 
     /** One per set of columns, which is one unless the source's definition changed within the batch. */
@@ -81,22 +83,22 @@ public final class TableChanges {
             pending.sort(Comparator.comparing(row -> requireNonNull(row.change().stamp()), Batch.AGE));
         }
         // A delete needs only the key, which every binding has.
-        Binding current = pending.stream()
+        TableWriter current = pending.stream()
                 .filter(row -> !row.isDelete())
                 .findFirst()
                 .orElse(pending.get(0))
-                .binding();
-        List<Batch> batches = new ArrayList<>(List.of(new Batch(current, new ArrayList<>())));
-        Map<Binding, Batch> byBinding = new IdentityHashMap<>(Map.of(current, batches.get(0)));
-        int width = current.targets().size();
+                .writer();
+        Map<TableWriter, Batch> byWriter = new IdentityHashMap<>();
+        List<Batch> batches = new ArrayList<>();
+        Batch batch = null;
+        int width = 0;
         for (Pending row : pending) {
-            Binding before = current;
-            current = row.isDelete() ? current : row.binding();
-            width = current == before ? width : current.targets().size();
-            Batch batch = byBinding.get(current);
-            if (batch == null) {
-                batch = new Batch(current, new ArrayList<>());
-                byBinding.put(current, batch);
+            current = row.isDelete() ? current : row.writer();
+            if (batch == null || batch.writer() != current) {
+                batch = byWriter.computeIfAbsent(current, writer -> new Batch(writer, new ArrayList<>()));
+                width = current.binding().targets().size();
+            }
+            if (batch.rows().isEmpty()) {
                 batches.add(batch);
             }
             batch.rows()
@@ -113,8 +115,8 @@ public final class TableChanges {
 
     private @Nullable Object[] fit(Pending row, int width) {
         @Nullable Object[] values = new Object[width];
-        List<Binding.Bound> columns =
-                row.isDelete() ? row.binding().key() : row.binding().columns();
+        Binding binding = row.writer().binding();
+        List<Binding.Bound> columns = row.isDelete() ? binding.key() : binding.columns();
         int nextExact = columns.size();
         for (int i = 0; i < columns.size(); i++) {
             Binding.Bound column = columns.get(i);
@@ -128,7 +130,7 @@ public final class TableChanges {
                 }
                 values[i] = value == null ? null : dialect.fit(value, table, column);
             } catch (ValueDoesNotFitException e) {
-                throw e.explain(row.binding(), column, row.key(), dialect.ddl());
+                throw e.explain(binding, column, row.key(), dialect.ddl());
             }
         }
         return values;

@@ -137,6 +137,29 @@ class VerificationTest {
                 .containsExactly("dbo.t|" + p.source.currentVersion() + "|1|1|1|APPLIED");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void rowsThatTheSinkIsSetToKeepAreNoMismatchAndBreakNoIndex(Destination destination) {
+        p = new Pipeline(destination)
+                .track("t", T, "CREATE UNIQUE INDEX u ON t (v)", "INSERT t VALUES (1, 'a'), (2, 'b')");
+        p.sink.with("delete.extra.rows", false);
+        p.source.with("snapshot.mode", "when_needed");
+        start();
+        p.until(() -> assertThat(p.rows(RESULTS)).containsExactly("dbo.t|OK|2 rows"));
+
+        p.source.stop();
+        p.from.execute("TRUNCATE TABLE t", "INSERT t VALUES (3, 'a')");
+        p.source.start();
+        awaitDigests();
+        p.sink.drain();
+        assertThat(p.rows("SELECT id, v FROM dbo.t")).containsExactly("1|a", "2|b", "3|a");
+        assertThat(p.rows(RESULTS)).containsExactly("dbo.t|OK|2 rows");
+
+        p.to.execute("DELETE FROM dbo.t");
+        p.until(() ->
+                assertThat(p.rows(RESULTS)).contains("dbo.t|MISMATCH|The source has 1 rows, and the destination 0."));
+    }
+
     private void awaitDigests() {
         p.source.catchUp("t");
         int seen = p.topics.all().size();

@@ -38,8 +38,7 @@ public final class PostgresConnections {
             }
         }
         properties.putAll(endpoint.login());
-        // Behind a transaction pooler, a named statement would be missing from the
-        // next session, or be another client's.
+        // Behind a transaction pooler, a named statement would be missing from the next session.
         properties.setProperty("prepareThreshold", "0");
         // DriverManager doesn't see drivers in a plugin's class loader.
         return RawSockets.open(id -> {

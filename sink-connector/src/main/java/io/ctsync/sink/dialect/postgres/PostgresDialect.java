@@ -2,9 +2,7 @@ package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.InexactMode;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Collation;
@@ -12,24 +10,21 @@ import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
 import io.ctsync.sink.dialect.Procedures;
-import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.dialect.ValueCoercion;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.WriteMode;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +36,6 @@ public final class PostgresDialect implements Dialect {
     private final InexactMode mode;
     private final InexactValues inexact;
     private final TableName ledgerName;
-    private final Set<Binding> upsertable = new HashSet<>();
     private final DirectCopy directCopy;
     private final PostgresTransactions transactions;
 
@@ -161,24 +155,13 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void prepare(Binding binding) throws SQLException {
-        List<String> key = binding.delegation() != null
-                ? List.of()
-                : session.list(
-                        StageSql.UPSERT_KEY,
-                        List.of(ddl.quote(binding.table()), binding.targets().size()),
-                        row -> row.getString(1));
-        if (Set.copyOf(key)
-                .equals(binding.key().stream()
-                        .map(column -> column.target().name())
-                        .collect(Collectors.toSet()))) {
-            upsertable.add(binding);
-        } else {
-            upsertable.remove(binding);
-        }
+    public TableWriter writerFor(Binding binding) throws SQLException {
         if (binding.keyHasSpellings() && !isTaken(ledgerName)) {
             session.execute(StageSql.createLedger(ddl.quote(ledgerName)));
         }
+        return binding.mode() instanceof WriteMode.ThroughProcedures procedures
+                ? new PostgresProcedureWriter(this, binding, procedures)
+                : new PostgresTableWriter(this, binding, directCopy, mode == InexactMode.EXACT);
     }
 
     @Override
@@ -189,29 +172,19 @@ public final class PostgresDialect implements Dialect {
                 text -> text.codePointCount(0, text.length()));
     }
 
-    @Override
-    public StagedTable stage(Binding binding, int number, boolean stamped) {
+    StagedTable stage(Binding binding, int number, PostgresStage.Writes writes) {
         return new PostgresStage(
-                session, transactions, ddl, binding, stagePrefix + number, ledgerName, upsertable.contains(binding));
-    }
-
-    @Override
-    public boolean append(Batch batch) throws SQLException {
-        // The batch's deletes come later, and must not find these rows under another spelling.
-        return upsertable.contains(batch.binding())
-                && batch.binding().key().stream()
-                        .noneMatch(column -> column.source().type().kind().hasSpellings())
-                && directCopy.append(batch);
+                session,
+                transactions,
+                new StageSql(ddl, binding, stagePrefix + number),
+                ddl.quote(ledgerName),
+                binding,
+                writes);
     }
 
     @Override
     public List<DestinationConstraint> constraints() throws SQLException {
         return PostgresConstraints.read(session, ddl);
-    }
-
-    @Override
-    public boolean hasDisabled(TableName table, String constraint) {
-        return false;
     }
 
     @Override
@@ -247,29 +220,8 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public boolean addsExactColumns() {
-        return mode == InexactMode.EXACT;
-    }
-
-    @Override
-    public SourceMatch matchWithSource(Origin origin, @Nullable RecordVersion stamp) {
-        return SourceMatch.OTHER;
-    }
-
-    @Override
     public List<Cascade> cascadesFrom(TableName table) throws SQLException {
         return Cascade.read(session, PostgresConstraints.CASCADES, ddl.quote(table));
-    }
-
-    /** PostgreSQL shows its whole catalog to everyone. */
-    @Override
-    public Optional<String> grantToSeeReferences(TableName table) {
-        return Optional.empty();
-    }
-
-    @Override
-    public boolean letsOthersCommit() {
-        return false;
     }
 
     @Override

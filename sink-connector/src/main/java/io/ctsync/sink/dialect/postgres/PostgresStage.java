@@ -2,19 +2,24 @@ package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.RecordVersion;
-import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a temporary table by COPY, and applies it. */
+/** Fills a temporary table by COPY, and leaves the steps that write its rows to a write mode. */
 final class PostgresStage implements StagedTable {
+
+    interface Writes {
+        RowCounts run(Step step, StageSql sql, Content content) throws SQLException;
+    }
+
+    /** @param respelt whether a key came in a new spelling, so that the row under its old one must go */
+    record Content(boolean hasDeletes, long upserts, boolean hasFreshRows, boolean respelt) {}
 
     private final SqlSession session;
     private final PostgresTransactions transactions;
@@ -22,7 +27,7 @@ final class PostgresStage implements StagedTable {
     private final StageSql sql;
     private final String ledger;
     private final String scope;
-    private final boolean upsertsAtOnce;
+    private final Writes writes;
     private int loads;
     private boolean hasDeletes;
     private long upserts;
@@ -32,17 +37,16 @@ final class PostgresStage implements StagedTable {
     PostgresStage(
             SqlSession session,
             PostgresTransactions transactions,
-            Ddl ddl,
+            StageSql sql,
+            String ledger,
             Binding binding,
-            String name,
-            TableName ledger,
-            boolean upsertsAtOnce) {
-        this.upsertsAtOnce = upsertsAtOnce;
+            Writes writes) {
         this.session = session;
-        this.binding = binding;
         this.transactions = transactions;
-        this.sql = new StageSql(ddl, binding, name);
-        this.ledger = ddl.quote(ledger);
+        this.sql = sql;
+        this.ledger = ledger;
+        this.binding = binding;
+        this.writes = writes;
         this.scope = Digest.of(
                 32,
                 binding.table().schema(),
@@ -88,53 +92,17 @@ final class PostgresStage implements StagedTable {
     @Override
     public RowCounts run(Step... steps) throws SQLException {
         RowCounts counts = RowCounts.NONE;
-        for (int i = 0; i < steps.length; i++) {
-            if (steps[i] == Step.UPDATE
-                    && i + 1 < steps.length
-                    && steps[i + 1] == Step.INSERT
-                    && upsertsAtOnce
-                    && upserts > 0
-                    && sql.hasAssignments()) {
-                counts = counts.plus(upsert());
-                i++;
+        for (Step step : steps) {
+            if (step == Step.SETTLE) {
+                settle();
+            } else if (step == Step.DROP) {
+                session.execute(sql.drop());
+                transactions.dropped(name());
             } else {
-                counts = counts.plus(run(steps[i]));
+                counts = counts.plus(writes.run(step, sql, new Content(hasDeletes, upserts, hasFreshRows, respelt)));
             }
         }
         return counts;
-    }
-
-    /** ON CONFLICT locks a row before it updates it, so a plain UPDATE is quicker where all rows are likely to exist. */
-    private RowCounts upsert() throws SQLException {
-        if (hasFreshRows) {
-            long[] written = session.count(sql.upsert());
-            return new RowCounts(0, 0, written[0], written[1]);
-        }
-        RowCounts updated = run(Step.UPDATE);
-        return updated.updated() == upserts ? updated : updated.plus(run(Step.INSERT));
-    }
-
-    private RowCounts run(Step step) throws SQLException {
-        return switch (step) {
-            case SETTLE -> {
-                settle();
-                yield RowCounts.NONE;
-            }
-            case REPLACE ->
-                new RowCounts(count(respelt || (upserts > 0 && sql.hasOtherIdentity()), sql.replace()), 0, 0, 0);
-            case DELETE -> new RowCounts(0, count(hasDeletes, sql.delete()), 0, 0);
-            case UPDATE -> new RowCounts(0, 0, count(upserts > 0 && sql.hasAssignments(), sql.update()), 0);
-            case INSERT -> new RowCounts(0, 0, 0, count(upserts > 0 && binding.delegation() == null, sql.insert()));
-            case DROP -> {
-                session.execute(sql.drop());
-                transactions.dropped(name());
-                yield RowCounts.NONE;
-            }
-        };
-    }
-
-    private long count(boolean needed, String statement) throws SQLException {
-        return needed ? session.count(statement)[0] : 0;
     }
 
     private void settle() throws SQLException {

@@ -4,13 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.Delegation;
-import io.ctsync.sink.model.Procedure;
 import io.ctsync.sink.model.TargetColumn;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The sink's SQL for applying rows to PostgreSQL through a staging table. */
 final class StageSql {
@@ -41,11 +38,10 @@ final class StageSql {
     private final List<TargetColumn> columns;
     private final int keySize;
     private final boolean folded;
-    private final @Nullable Delegation delegation;
 
     StageSql(Ddl ddl, Binding binding, String stage) {
         this.ddl = ddl;
-        this.delegation = binding.delegation();
+
         this.table = ddl.quote(binding.table());
         this.stage = stage;
         this.columns = binding.targets();
@@ -120,9 +116,7 @@ final class StageSql {
 
     /** An identity can't be updated, so a row that got a new one is replaced, as is one whose key is spelt anew. */
     String replace() {
-        if (delegation != null) {
-            return deleteThrough(delegation, OLD_SPELLING);
-        }
+
         return deleteWhere("(s.del = " + OLD_SPELLING
                 + each(
                         others().filter(i -> columns.get(i).identity()),
@@ -136,21 +130,16 @@ final class StageSql {
     }
 
     String delete() {
-        return delegation != null ? deleteThrough(delegation, DELETE) : deleteWhere("s.del = " + DELETE);
+        return deleteWhere("s.del = " + DELETE);
     }
 
-    private String deleteThrough(Delegation procedures, String del) {
-        Procedure delete = procedures.delete();
-        return delete == null
-                ? "SELECT 0 AS ctsync_calls"
-                : PostgresProcedures.loop(ddl, delete, procedures.deleteKey(), stage + " WHERE del = " + del);
+    /** What follows FROM in a query for the staged rows of one kind. */
+    String rows(String del) {
+        return stage + " WHERE del = " + del;
     }
 
-    /** A procedure gets the new rows here as well. */
     String update() {
-        if (delegation != null) {
-            return PostgresProcedures.loop(ddl, delegation.upsert(), columns, stage + " WHERE del = " + UPSERT);
-        }
+
         return "UPDATE " + table + " AS t SET " + each(assigned(), ", ", i -> name(i) + " = s.c" + i) + " FROM " + stage
                 + " AS s WHERE s.del = " + UPSERT + " AND " + match();
     }
@@ -167,7 +156,7 @@ final class StageSql {
     }
 
     boolean hasAssignments() {
-        return delegation != null || assigned().findAny().isPresent();
+        return assigned().findAny().isPresent();
     }
 
     private String insertUpserts() {

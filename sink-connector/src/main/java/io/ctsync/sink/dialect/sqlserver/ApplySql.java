@@ -1,6 +1,5 @@
 package io.ctsync.sink.dialect.sqlserver;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.Digest;
@@ -11,12 +10,13 @@ import io.ctsync.common.sqlserver.Carrier;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.Delegation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's T-SQL for applying a staged batch. It avoids MERGE, with its races and its demands on triggers. */
@@ -26,12 +26,12 @@ final class ApplySql {
     private final List<Binding.Bound> columns;
     private final int keySize;
     private final String table;
-    private final @Nullable Delegation delegation;
+    private final boolean hasTable;
 
     ApplySql(Binding binding, StageColumns stage, @Nullable TableName ledger) {
         this.ledger = ledger;
         this.stage = stage;
-        this.delegation = binding.delegation();
+        this.hasTable = binding.hasTable();
         this.columns = binding.columns();
         this.keySize = binding.keySize();
         this.table = Tsql.quote(binding.table());
@@ -80,7 +80,7 @@ final class ApplySql {
                 SqlType.of(source.kind().usesCodePage() ? Kind.VARCHAR : Kind.NVARCHAR, 1700, 0, source.collation());
         String staged = Carrier.unload(roomy, StageColumns.carried(column));
         String stored = Carrier.unload(roomy, "CAST(t." + name(column) + " AS nvarchar(1700))");
-        String inTable = delegation != null
+        String inTable = !hasTable
                 ? ""
                 : "SELECT s.seq FROM " + table + " AS t JOIN " + stage.table() + " AS s ON " + match() + " WHERE "
                         + stored + " <> " + staged + "\nUNION ALL ";
@@ -98,23 +98,40 @@ final class ApplySql {
     }
 
     /** One batch, which selects its counts at the end, since triggers may add row counts of their own. */
-    String batch(StagedTable.Step... steps) {
+    String batch(List<StagedTable.Step> steps, Function<StagedTable.Step, List<String>> writes) {
         List<String> statements = new ArrayList<>(List.of(
                 "DECLARE @replaced bigint = 0, @deleted bigint = 0, @updated bigint = 0, @inserted bigint = 0"));
         for (StagedTable.Step step : steps) {
             statements.addAll(
                     switch (step) {
                         case SETTLE -> settle();
-                        case REPLACE -> replace();
-                        case DELETE -> stage.hasDeletes() ? delete() : List.of();
-                        case UPDATE -> update();
-                        case INSERT -> insert();
                         case DROP -> List.of("DROP TABLE " + stage.table());
+                        default -> writes.apply(step);
                     });
         }
         statements.add(
                 "SELECT @replaced AS ctsync_replaced, @deleted AS ctsync_deleted, @updated AS ctsync_updated, @inserted AS ctsync_inserted");
         return String.join(";\n", statements);
+    }
+
+    /** The statements of a step that writes the staged rows into the table. */
+    List<String> intoTable(StagedTable.Step step) {
+        return switch (step) {
+            case REPLACE -> replace();
+            case DELETE ->
+                stage.hasDeletes() ? counted("DELETE t" + joined() + " WHERE s.del = 1", "@deleted") : List.of();
+            case UPDATE -> update();
+            case INSERT -> insert();
+            default -> Stream.concat(update().stream(), insert().stream()).toList();
+        };
+    }
+
+    String deletedKeys() {
+        return inOrder(keys(), 1);
+    }
+
+    String upsertedRows() {
+        return inOrder(writable(), 0);
     }
 
     private List<String> settle() {
@@ -140,27 +157,14 @@ final class ApplySql {
                 : List.of();
     }
 
-    private List<String> delete() {
-        return delegation == null
-                ? counted("DELETE t" + joined() + " WHERE s.del = 1", "@deleted")
-                : SqlServerProcedures.loop(
-                        requireNonNull(delegation.delete()), delegation.deleteKey(), inOrder(keys(), 1), "@deleted");
-    }
-
     private String inOrder(IntStream selected, int del) {
         return "SELECT " + each(selected, stage::value) + " FROM " + stage.table() + " AS s WHERE s.del = " + del
                 + " ORDER BY s.seq";
     }
 
-    /** A key is set too where it may have been spelt anew. A procedure gets the new rows here as well. */
+    /** A key is set too where it may have been spelt anew.  */
     private List<String> update() {
-        if (delegation != null && stage.hasUpserts()) {
-            return SqlServerProcedures.loop(
-                    delegation.upsert(),
-                    columns.stream().map(Binding.Bound::target).toList(),
-                    inOrder(writable(), 0),
-                    "@updated");
-        }
+
         String assignments = each(
                 writable().filter(i -> !columns.get(i).target().identity() && (i >= keySize || hasSpellings(i))),
                 i -> name(i) + " = " + stage.value(i));
@@ -170,7 +174,7 @@ final class ApplySql {
     }
 
     private List<String> insert() {
-        if (!stage.hasUpserts() || delegation != null) {
+        if (!stage.hasUpserts()) {
             return List.of();
         }
         List<String> statements = new ArrayList<>(counted(

@@ -16,12 +16,13 @@ import io.ctsync.sink.dialect.Grants;
 import io.ctsync.sink.dialect.Procedures;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.dialect.ValueCoercion;
 import io.ctsync.sink.dialect.ValueDoesNotFitException;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.WriteMode;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -156,7 +157,7 @@ public final class SqlServerDialect implements Dialect {
                 throw new ConnectException("The key column " + column.target().name() + " of " + binding.table()
                         + " has the collation " + target
                         + ", which disagrees with the source's on letter case or accents, so rows would be merged or doubled. "
-                        + (binding.delegation() != null
+                        + (!binding.hasTable()
                                 ? "Make the parameter an nvarchar."
                                 : "Define the column with COLLATE " + source + ", or let the sink create the table."));
             }
@@ -164,10 +165,18 @@ public final class SqlServerDialect implements Dialect {
     }
 
     @Override
-    public void prepare(Binding binding) throws SQLException {
+    public TableWriter writerFor(Binding binding) throws SQLException {
         if (binding.keyHasSpellings()) {
             session.execute(ApplySql.createLedger(ApplySql.ledger(stateSchema, binding), binding));
         }
+        return binding.mode() instanceof WriteMode.ThroughProcedures procedures
+                ? new SqlServerProcedureWriter(this, binding, procedures)
+                : new SqlServerTableWriter(this, binding);
+    }
+
+    StagedTable stage(Binding binding, int number, boolean stamped, SqlServerStage.Writes writes) {
+        TableName ledger = binding.keyHasSpellings() && stamped ? ApplySql.ledger(stateSchema, binding) : null;
+        return new SqlServerStage(session, ddl, binding, number, ledger, writes);
     }
 
     @Override
@@ -182,22 +191,6 @@ public final class SqlServerDialect implements Dialect {
                     ZoneOffset.ofTotalSeconds(at.getOffset().getTotalSeconds() / 60 * 60));
         }
         return ValueCoercion.into(column.target().type(), zoned, String::length);
-    }
-
-    @Override
-    public StagedTable stage(Binding binding, int number, boolean stamped) {
-        return new SqlServerStage(
-                session,
-                ddl,
-                binding,
-                number,
-                binding.keyHasSpellings() && stamped ? ApplySql.ledger(stateSchema, binding) : null);
-    }
-
-    /** It never writes directly: values must be converted at the server, and that takes a stage. */
-    @Override
-    public boolean append(Batch batch) {
-        return false;
     }
 
     @Override
@@ -226,26 +219,6 @@ public final class SqlServerDialect implements Dialect {
     @Override
     public long idOf(TableName table) throws SQLException {
         return session.one(SqlServerDdl.OBJECT_ID, List.of(ddl.quote(table)), row -> row.getLong(1));
-    }
-
-    @Override
-    public void checkDeferred() {
-        // SQL Server defers nothing.
-    }
-
-    @Override
-    public boolean isExact() {
-        return true;
-    }
-
-    @Override
-    public boolean alters(Object value, Binding.Bound column) {
-        return false;
-    }
-
-    @Override
-    public boolean addsExactColumns() {
-        return false;
     }
 
     @Override

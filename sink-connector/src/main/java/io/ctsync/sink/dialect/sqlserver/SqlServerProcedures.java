@@ -9,7 +9,6 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.Carrier;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.Procedures;
-import io.ctsync.sink.model.Conflict;
 import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.Procedure;
 import io.ctsync.sink.model.TargetColumn;
@@ -108,13 +107,6 @@ final class SqlServerProcedures implements Procedures {
         String stored = Carrier.unload(SqlType.of(Kind.VARCHAR, type.size(), 0, type.collation()), "?");
         return "IF CAST(CAST(" + stored
                 + " AS nvarchar(max)) AS varbinary(max)) <> CAST(? AS varbinary(max)) THROW 50000, N'An argument has characters that a varchar parameter would lose. Make it an nvarchar.', 1";
-    }
-
-    /** The server clips a value to its parameter without a word, so the types that values were checked against must still hold. */
-    void requireUnchanged(Procedure procedure) throws SQLException {
-        if (!named(procedure.name()).contains(procedure)) {
-            throw Conflict.because("the procedure " + procedure.name() + " changed");
-        }
     }
 
     /**

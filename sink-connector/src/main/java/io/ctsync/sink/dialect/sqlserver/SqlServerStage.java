@@ -1,20 +1,16 @@
 package io.ctsync.sink.dialect.sqlserver;
 
-import static java.util.Objects.requireNonNull;
-
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
-import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.Tsql;
+import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.dialect.ValueDoesNotFitException;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.Delegation;
 import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,22 +18,28 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a temporary table by bulk copy, and applies it. */
+/** Fills a temporary table by bulk copy, and leaves it to a write mode to apply its rows. */
 final class SqlServerStage implements StagedTable {
     private static final int NAME_TAKEN = 2714;
+
+    interface Writes {
+        /** Gives the counts that {@link ApplySql#batch} selects. */
+        long[] run(List<Step> steps, ApplySql sql, StageColumns stage) throws SQLException;
+    }
 
     private final SqlSession session;
     private final Ddl ddl;
     private final StageColumns stage;
     private final ApplySql sql;
-    private final @Nullable Delegation delegation;
+    private final Writes writes;
     private boolean created;
 
     /** @param ledger null where the order needn't be kept per key */
-    SqlServerStage(SqlSession session, Ddl ddl, Binding binding, int number, @Nullable TableName ledger) {
+    SqlServerStage(
+            SqlSession session, Ddl ddl, Binding binding, int number, @Nullable TableName ledger, Writes writes) {
         this.session = session;
         this.ddl = ddl;
-        this.delegation = binding.delegation();
+        this.writes = writes;
         this.stage = new StageColumns(binding, number, ledger != null);
         this.sql = new ApplySql(binding, stage, ledger);
     }
@@ -59,10 +61,7 @@ final class SqlServerStage implements StagedTable {
         checkTexts(batch, firstSequence);
     }
 
-    /**
-     * A rollback removes a stage, so if one is still there, a procedure or trigger has committed the sink's
-     * transaction.
-     */
+    /** A rollback removes a stage, so if one is still there, a procedure or trigger has committed the sink's transaction. */
     private void create() throws SQLException {
         try {
             session.execute(sql.createStage());
@@ -92,30 +91,8 @@ final class SqlServerStage implements StagedTable {
 
     @Override
     public RowCounts run(Step... steps) throws SQLException {
-        if (delegation != null && stage.hasUpserts() && List.of(steps).contains(Step.UPDATE)) {
-            new SqlServerProcedures(session).requireUnchanged(delegation.upsert());
-        }
-        if (delegation != null && stage.hasDeletes() && List.of(steps).contains(Step.DELETE)) {
-            new SqlServerProcedures(session).requireUnchanged(requireNonNull(delegation.delete()));
-        }
-        try {
-            long[] counts = session.count(sql.batch(steps));
-            return new RowCounts(counts[0], counts[1], counts[2], counts[3]);
-        } catch (SQLException e) {
-            if (delegation != null) {
-                SqlServerProcedures.stopIfUnbalanced(
-                        e,
-                        delegation.upsert().name()
-                                + (delegation.delete() == null
-                                        ? ""
-                                        : " or " + delegation.delete().name()));
-            }
-            // Only after a bad row is the connection used again, so only then must the setting be put back.
-            if (SqlErrors.isBadRow(e) && sql.endIdentityInsert().isPresent()) {
-                session.execute(sql.endIdentityInsert().get());
-            }
-            throw e;
-        }
+        long[] counts = writes.run(List.of(steps), sql, stage);
+        return new RowCounts(counts[0], counts[1], counts[2], counts[3]);
     }
 
     /** Only the server knows which characters a code page lacks, and which strings a collation finds equal. */
@@ -141,7 +118,9 @@ final class SqlServerStage implements StagedTable {
                         sql.findMerged(i),
                         new ValueDoesNotFitException(
                                 "there it equals another key, which it doesn't at the source",
-                                delegation != null ? "" : "Define the column as " + Tsql.withCollation(source)));
+                                !batch.binding().hasTable()
+                                        ? ""
+                                        : "Define the column as " + Tsql.withCollation(source)));
             }
         }
     }

@@ -7,7 +7,7 @@ import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
 import io.ctsync.common.sqlserver.Carrier;
-import io.ctsync.sink.model.Batch;
+import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.model.Binding;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,26 +3,20 @@ package io.ctsync.sink.layout.publication;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Origin;
-import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SequenceNumber;
-import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.state.AppliedVersion;
-import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.write.CallRunner;
-import io.ctsync.sink.write.Destination;
-import io.ctsync.sink.write.OffsetMove;
+import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.PartitionOffsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -38,15 +32,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows one publication's topic, and applies it at checkpoints. */
-public final class Publication {
+final class Publication {
     private static final Logger LOG = LoggerFactory.getLogger(Publication.class);
 
-    private final Destination destination;
-    private final PartitionOffsets partitionOffsets;
+    private final OffsetCommitter committer;
     private final TopicPartition partition;
     private final SinkMetrics metrics;
     private final Window window;
     private final WindowApplier applier;
+    private final Verifier verifier;
+    private final CallRunner calls;
 
     /** The notices since the last checkpoint. */
     private final Map<Origin, Change> members = new LinkedHashMap<>();
@@ -64,23 +59,22 @@ public final class Publication {
     /** After someone set the offset by hand, whatever comes next is taken as the start. */
     private boolean startsAnywhere;
 
-    public Publication(
-            Destination destination,
-            PartitionOffsets partitionOffsets,
+    Publication(
             TopicPartition partition,
-            StageNumbers numbers,
+            Window window,
+            WindowApplier applier,
+            Verifier verifier,
+            CallRunner calls,
+            OffsetCommitter committer,
             SinkMetrics metrics) {
-        if (destination.config().toleratesErrors()) {
-            throw new ConnectException("With errors.tolerance=all, Connect would skip part of a transaction of "
-                    + partition.topic() + ". Use 'none'.");
-        }
-        this.destination = destination;
-        this.partitionOffsets = partitionOffsets;
         this.partition = partition;
+        this.window = window;
+        this.applier = applier;
+        this.verifier = verifier;
+        this.calls = calls;
+        this.committer = committer;
         this.metrics = metrics;
-        this.window = new Window(destination, numbers);
-        this.applier = new WindowApplier(destination, partition.topic());
-        PartitionProgress progress = partitionOffsets.progress(partition);
+        PartitionProgress progress = committer.offsets().progress(partition);
         if (progress.appliedVersion().equals(AppliedVersion.WITHIN_CALL)) {
             throw new ConnectException(
                     "The procedure that was called for offset " + (progress.nextOffset() - 1) + " of "
@@ -94,9 +88,9 @@ public final class Publication {
     }
 
     /** A sink that is behind gets several checkpoints at once, and applies only the last, or one to verify or call at. */
-    public void accept(List<DecodedRecord> batch) throws SQLException {
+    void accept(List<DecodedRecord> batch) throws SQLException {
         if (startsAnywhere) {
-            destination.work().run(applier::giveUpSweeps);
+            applier.giveUpSweeps();
         }
         List<DecodedRecord> events = new ArrayList<>();
         for (DecodedRecord event : batch) {
@@ -188,7 +182,7 @@ public final class Publication {
     private void passOverStray(DecodedRecord event) {
         if (event.offset() >= nextOffset) {
             unreadable = event.failure() == null ? unreadable : event.failure();
-            if (destination.logThrottle().isNews(List.of("stray record", partition))) {
+            if (metrics.logThrottle().isNews(List.of("stray record", partition))) {
                 LOG.warn(
                         "Offset {} of {} holds no record of the publication, and isn't applied. Let nothing else write to this topic.",
                         event.offset(),
@@ -212,65 +206,13 @@ public final class Publication {
                         .allMatch(member -> window.starts(
                                 member.table().origin(),
                                 requireNonNull(member.stamp()).generation()));
-        Map<TopicPartition, PartitionProgress> next = past(
+        PartitionProgress next = past(
                 event,
                 (startsOver ? AppliedVersion.NOWHERE : appliedVersion()).after(stamp.asOf(), window.newestRow()));
-        applier.apply(window, roster, stamp.asOf(), new OffsetMove(destination, partitionOffsets, next));
+        applier.apply(window, roster, stamp.asOf(), next);
         roster = null;
         if (!digests.isEmpty()) {
-            List<SyncLog.Entry> results = new Verifier(destination).verify(digests);
-            destination.work().run(() -> {
-                // It fails if another task took the partition, and so changed the tables, during a long scan.
-                destination.offsets().compareAndSet(partitionOffsets::progress, next);
-                destination.log().addResults(results);
-            });
-            List<SyncLog.Entry> mismatches = results.stream()
-                    .filter(result -> result.status() == SyncLog.Status.MISMATCH)
-                    .toList();
-            mismatches.forEach(result -> LOG.error(
-                    "{} differs from its source at version {}. {}",
-                    result.table(),
-                    result.toVersion(),
-                    result.detail()));
-            metrics.verified(partition.topic(), results.size(), mismatches.size());
-        }
-        destination.log().prune(destination.work());
-    }
-
-    private void requireSoleSource(ControlMessage.Call call) throws SQLException {
-        for (List<CopyState> states :
-                destination.copies().store().share(applier.members()).byTable().values()) {
-            if (states.size() > 1) {
-                throw new ConnectException(
-                        "A call of " + call.procedure()
-                                + " could meet rows that its source doesn't have, since several source tables have fed "
-                                + states.get(0).feed().table() + ": "
-                                + states.stream()
-                                        .map(state -> state.feed().origin())
-                                        .toList()
-                                + ". Set calls.enabled=false on the source. " + SequenceCheck.WAY_OUT
-                                + " A copy doesn't sweep such a table, so delete this source's rows from it before you resume.");
-            }
-        }
-    }
-
-    /**
-     * Refuses a call while a table has exact columns, since the procedure would leave an old exact value beside its
-     * new one.
-     */
-    private void requireNoExactColumns(ControlMessage.Call call) throws SQLException {
-        for (TableName table : applier.members()) {
-            Collection<String> exact =
-                    destination.links().read(table).exactColumns().values();
-            if (!exact.isEmpty()
-                    && destination.dialect().columns(table).stream()
-                            .anyMatch(column -> exact.contains(column.name()))) {
-                throw new ConnectException(
-                        "A call of " + call.procedure() + " wouldn't keep " + String.join(", ", exact) + " of " + table
-                                + " current. To go on with rounded values, set " + SinkConfig.INEXACT_MODE
-                                + "=warn, drop those columns, and restart the task. Otherwise set calls.enabled=false on the source. "
-                                + SequenceCheck.WAY_OUT);
-            }
+            verifier.verify(partition, digests);
         }
     }
 
@@ -287,37 +229,27 @@ public final class Publication {
                     + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on. "
                     + SequenceCheck.WAY_OUT);
         }
-        requireSoleSource(call);
-        requireNoExactColumns(call);
-        Map<TopicPartition, PartitionProgress> next = past(event, AppliedVersion.at(version));
-        destination.work().run(() -> {
-            // This comes first, so that a procedure that commits too often is neither run twice nor taken to be done.
-            Map<TopicPartition, PartitionProgress> within = past(event, AppliedVersion.WITHIN_CALL);
-            destination.offsets().compareAndSet(partitionOffsets::progress, within);
-            TableName procedure = new CallRunner(destination.dialect(), destination.config()).run(call);
-            destination.offsets().compareAndSet(key -> requireNonNull(within.get(key)), next);
-            destination
-                    .log()
-                    .add(List.of(new SyncLog.Entry(
-                            procedure.toString(),
-                            version,
-                            version,
-                            RowCounts.NONE,
-                            change.versions().lagMs(),
-                            SyncLog.Status.CALLED,
-                            "")));
-        });
-        partitionOffsets.applied(next);
+        calls.requireSameState(call, applier.members());
+        committer.commitCall(
+                partition,
+                past(event, AppliedVersion.WITHIN_CALL),
+                past(event, AppliedVersion.at(version)),
+                () -> new SyncLog.Entry(
+                        calls.run(call).toString(),
+                        version,
+                        version,
+                        RowCounts.NONE,
+                        change.versions().lagMs(),
+                        SyncLog.Status.CALLED,
+                        ""));
     }
 
     private AppliedVersion appliedVersion() {
-        return partitionOffsets.progress(partition).appliedVersion();
+        return committer.offsets().progress(partition).appliedVersion();
     }
 
-    private Map<TopicPartition, PartitionProgress> past(DecodedRecord event, AppliedVersion appliedVersion) {
-        return Map.of(
-                partition,
-                new PartitionProgress(true, event.offset() + 1, 0, Map.of(), event.sequenceNumber(), appliedVersion));
+    private static PartitionProgress past(DecodedRecord event, AppliedVersion appliedVersion) {
+        return new PartitionProgress(true, event.offset() + 1, 0, Map.of(), event.sequenceNumber(), appliedVersion);
     }
 
     /** A cycle that was cut short leaves notices that were true at another version. */

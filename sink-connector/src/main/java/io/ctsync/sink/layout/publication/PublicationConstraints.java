@@ -7,7 +7,6 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.state.PublicationState;
 import io.ctsync.sink.state.PublicationStore;
-import io.ctsync.sink.write.Destination;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
@@ -39,9 +38,9 @@ final class PublicationConstraints {
     private @Nullable List<DestinationConstraint> constraints;
     private long constraintsExpiry;
 
-    PublicationConstraints(Destination destination, String topic) {
-        this.dialect = destination.dialect();
-        this.store = new PublicationStore(dialect, destination.config(), topic);
+    PublicationConstraints(Dialect dialect, PublicationStore store) {
+        this.dialect = dialect;
+        this.store = store;
     }
 
     boolean isConsistent() throws SQLException {
@@ -122,8 +121,7 @@ final class PublicationConstraints {
      */
     void restoreFor(PublicationMembers roster) throws SQLException {
         PublicationState now = state();
-        // A foreign key with an end that has left the publication stays off, since nothing keeps its rows in
-        // step any more.
+        // A foreign key with an end that has left the publication stays off, since nothing keeps that end current.
         List<DestinationConstraint> suspended = now.suspended().stream()
                 .filter(constraint ->
                         mustRest(constraint, now) || (constraint.parent() != null && constraint.touches(now.left())))

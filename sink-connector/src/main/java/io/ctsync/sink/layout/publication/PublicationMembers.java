@@ -7,14 +7,12 @@ import io.ctsync.common.model.Constraints;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.ControlMessage;
-import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
-import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.PublicationState;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.ChangeRouter;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,18 +43,17 @@ record PublicationMembers(
         return entries.stream().map(entry -> entry.binding().table()).toList();
     }
 
-    static PublicationMembers bind(Destination destination, List<Change> members) throws SQLException {
-        Map<RecordShape, Binding> byShape = destination
-                .destinationTables()
-                .bind(members.stream().map(RecordShape::of).toList());
+    static PublicationMembers bind(ChangeRouter router, List<Change> members) throws SQLException {
+        Ddl ddl = router.dialect().ddl();
         Map<TableName, Binding> bySource = new HashMap<>();
-        byShape.values().forEach(binding -> bySource.put(binding.origin().name(), binding));
+        router.bindingsOf(members)
+                .forEach(binding -> bySource.put(binding.origin().name(), binding));
         // A table that began without a copy lacks parents that its children refer to.
         Map<TableName, Binding> parents = new HashMap<>(bySource);
         members.stream()
                 .filter(change -> !requireNonNull(change.stamp()).fullCopy())
                 .forEach(change -> parents.remove(change.table().origin().name()));
-        boolean deletes = destination.config().getBoolean(SinkConfig.DELETE_ENABLED);
+
         PublicationMembers roster =
                 new PublicationMembers(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Change change : members) {
@@ -70,20 +67,15 @@ record PublicationMembers(
             }
             for (Constraints.Reference key : member.constraints().references()) {
                 Binding parent = bySource.get(key.parent());
-                if (parent != null && (binding.delegation() != null || parent.delegation() != null)) {
+                if (parent != null && !(binding.hasTable() && parent.hasTable())) {
                     roster.edges().add(new PublicationState.Edge(binding.table(), parent.table()));
                 }
             }
-            // Only a mirror gets the source's constraints, since rows that the source doesn't have could break
-            // them.
-            if (binding.isMirror() && deletes) {
-                member.constraints()
-                        .uniques()
-                        .forEach(unique -> roster.want(destination.dialect().ddl(), binding, unique));
+            if (binding.takesSourceConstraints()) {
+                member.constraints().uniques().forEach(unique -> roster.want(ddl, binding, unique));
                 member.constraints()
                         .references()
-                        .forEach(key ->
-                                roster.want(destination.dialect().ddl(), binding, key, parents.get(key.parent())));
+                        .forEach(key -> roster.want(ddl, binding, key, parents.get(key.parent())));
             }
         }
         roster.wanted().sort(Comparator.comparing(wanted -> wanted.made().foreignKey()));
@@ -117,7 +109,7 @@ record PublicationMembers(
         List<Binding.Bound> columns = columns(child, key.columns());
         List<Binding.Bound> parentColumns = parent == null ? List.of() : columns(parent, key.parentColumns());
         if (parent == null
-                || !parent.isMirror()
+                || !parent.takesSourceConstraints()
                 || columns.size() + parentColumns.size() < 2 * key.columns().size()
                 || !IntStream.range(0, columns.size())
                         .allMatch(i -> ddl.keepsValuesApart(parentColumns.get(i))

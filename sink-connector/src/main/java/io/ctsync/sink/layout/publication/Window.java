@@ -6,17 +6,20 @@ import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.dialect.StagedTable;
-import io.ctsync.sink.model.Batch;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.BoundChange;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.VersionRange;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.state.LineageStore;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.BoundChange;
+import io.ctsync.sink.write.ChangeRouter;
 import io.ctsync.sink.write.TableChanges;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,8 +41,10 @@ final class Window {
 
     private record Generation(Origin table, long id) {}
 
-    private final Destination destination;
-    private final StageNumbers numbers;
+    private final ChangeRouter router;
+    private final UnitOfWork work;
+    private final LineageStore lineage;
+    private final BitSet numbers;
     private final long limitBytes;
     private final List<Change> held = new ArrayList<>();
     private final Map<Origin, Long> starts = new HashMap<>();
@@ -50,10 +55,12 @@ final class Window {
     private long heldBytes;
     private long sequence;
 
-    Window(Destination destination, StageNumbers numbers) {
-        this.destination = destination;
+    Window(ChangeRouter router, UnitOfWork work, LineageStore lineage, BitSet numbers) {
+        this.router = router;
+        this.work = work;
+        this.lineage = lineage;
         this.numbers = numbers;
-        this.limitBytes = destination.config().getLong(SinkConfig.WINDOW_BYTES);
+        this.limitBytes = router.config().getLong(SinkConfig.WINDOW_BYTES);
     }
 
     void add(Change change, long bytes) throws SQLException {
@@ -98,14 +105,14 @@ final class Window {
                 .collect(Collectors.groupingBy(part -> Feed.of(part.binding())))
                 .values();
         if (byTable.size() < sealed.size()) {
-            destination.work().run(() -> keepNewest(byTable));
+            work.run(() -> keepNewest(byTable));
         }
         return sealed;
     }
 
     /** Leaves each key in just one of its table's parts. */
     private void keepNewest(Collection<List<Part>> byTable) throws SQLException {
-        destination.links().requireUnchanged(revisions());
+        requireTablesUnchanged();
         for (List<Part> same : byTable) {
             for (Part part : same) {
                 for (Part other :
@@ -116,12 +123,12 @@ final class Window {
         }
     }
 
-    /** The oldest for each table: a part that was staged before the table changed must be staged again. */
-    Map<TableName, Long> revisions() {
+    /** The oldest revision of each table counts: a part that was staged before the table changed must be staged again. */
+    void requireTablesUnchanged() throws SQLException {
         Map<TableName, Long> revisions = new HashMap<>();
         parts.values()
                 .forEach(part -> revisions.merge(part.table(), part.binding().revision(), Math::min));
-        return revisions;
+        lineage.requireUnchanged(revisions);
     }
 
     Map<TableName, VersionRange> versionsByTable() {
@@ -130,7 +137,7 @@ final class Window {
 
     /** Starts the next window, once this one's stages have been dropped. */
     void clear() {
-        parts.values().forEach(part -> numbers.release(part.number()));
+        parts.values().forEach(part -> numbers.clear(part.number()));
         parts.clear();
         versionsByTable.clear();
         starts.clear();
@@ -139,12 +146,12 @@ final class Window {
     }
 
     private void stageHeld() throws SQLException {
-        Map<Long, List<BoundChange>> generations = destination.route(held).stream()
+        Map<Long, List<BoundChange>> generations = router.route(held).stream()
                 .collect(Collectors.groupingBy(
                         routed -> generation(routed.change()), TreeMap::new, Collectors.toList()));
-        destination.work().run(() -> {
+        work.run(() -> {
             for (Map.Entry<Long, List<BoundChange>> generation : generations.entrySet()) {
-                for (TableChanges table : destination.byTable(generation.getValue())) {
+                for (TableChanges table : router.byTable(generation.getValue())) {
                     stage(table, generation.getKey());
                 }
             }
@@ -157,12 +164,10 @@ final class Window {
         versionsByTable.merge(table.table(), table.versions(), VersionRange::with);
         for (Batch batch : table.batches()) {
             Part part = parts.computeIfAbsent(List.of(batch.binding(), generation), unused -> {
-                int number = numbers.take();
-                return new Part(
-                        batch.binding(),
-                        generation,
-                        destination.dialect().stage(batch.binding(), number, true),
-                        number);
+                // The table layout uses the number 0.
+                int number = numbers.nextClearBit(1);
+                numbers.set(number);
+                return new Part(batch.binding(), generation, batch.writer().stage(number, true), number);
             });
             part.stage().load(batch, sequence);
             sequence += batch.rows().size();

@@ -10,9 +10,13 @@ import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.PartitionProgress;
+import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.write.Destination;
-import io.ctsync.sink.write.OffsetMove;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.ChangeRouter;
+import io.ctsync.sink.write.CopyTracker;
+import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.RefusedWriteException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +25,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +53,7 @@ final class WindowApplier {
                             && (!constraint.cascades() || members.contains(constraint.table())));
         }
 
-        /**
-         * Whether, in this order, a cascade or an index that discards duplicates could lose rows rather than refuse them.
-         */
+        /** Whether, in this order, a cascade or an index that discards duplicates could lose rows rather than refuse them. */
         boolean isUnsafeWith(DestinationConstraint constraint) {
             return this == DELETES_FIRST
                     ? constraint.cascades()
@@ -57,18 +61,30 @@ final class WindowApplier {
         }
     }
 
-    private final Destination destination;
+    private final TopicPartition partition;
+    private final ChangeRouter router;
     private final Dialect dialect;
-    private final String topic;
+    private final UnitOfWork work;
+    private final CopyTracker copyTracker;
+    private final OffsetCommitter committer;
     private final PublicationConstraints publicationConstraints;
     private final Map<TableName, RowCounts> counts = new HashMap<>();
 
-    WindowApplier(Destination destination, String topic) {
-        this.destination = destination;
-        this.dialect = destination.dialect();
-        this.topic = topic;
-        this.publicationConstraints = new PublicationConstraints(destination, topic);
-        destination.destinationTables().beforeRetyping(publicationConstraints::dropMadeOn);
+    WindowApplier(
+            TopicPartition partition,
+            ChangeRouter router,
+            UnitOfWork work,
+            StateTables state,
+            CopyTracker copyTracker,
+            OffsetCommitter committer) {
+        this.partition = partition;
+        this.router = router;
+        this.dialect = router.dialect();
+        this.work = work;
+        this.copyTracker = copyTracker;
+        this.committer = committer;
+        this.publicationConstraints = new PublicationConstraints(dialect, state.publication(partition.topic()));
+        router.tables().beforeRetyping(publicationConstraints::dropMadeOn);
     }
 
     List<TableName> members() throws SQLException {
@@ -77,33 +93,28 @@ final class WindowApplier {
 
     /** Cancels the sweeps that are due. An offset that was set by hand may have skipped part of their copies. */
     void giveUpSweeps() throws SQLException {
-        for (List<CopyState> states : destination
-                .copies()
-                .store()
-                .share(publicationConstraints.members())
-                .byTable()
-                .values()) {
-            for (CopyState state : states) {
-                if (state.noting() && state.publication().equals(topic)) {
-                    destination.copies().end(state, false);
-                    destination
-                            .copies()
-                            .report(
-                                    state.feed(),
-                                    0,
-                                    "The sink's offset was moved during its copy, so no rows are deleted at the end. Mark the table for a new copy.");
+        work.run(() -> {
+            for (CopyState state : copyTracker.store().share(members()).all()) {
+                if (state.noting() && state.publication().equals(partition.topic())) {
+                    copyTracker.end(state, false);
+                    copyTracker.report(
+                            state.feed(),
+                            0,
+                            "The sink's offset was moved during its copy, so no rows are deleted at the end. Mark the table for a new copy.");
                 }
             }
-        }
+        });
     }
 
     /** @param members a new roster, or null */
-    void apply(Window window, @Nullable List<Change> members, long version, OffsetMove offsets) throws SQLException {
+    void apply(Window window, @Nullable List<Change> members, long version, PartitionProgress next)
+            throws SQLException {
         List<Window.Part> parts = window.seal();
-        PublicationMembers roster = members == null ? null : PublicationMembers.bind(destination, members);
+        PublicationMembers roster = members == null ? null : PublicationMembers.bind(router, members);
         for (Attempt attempt : Attempt.values()) {
             try {
-                if (offsets.commitWith(() -> attempt(attempt, window, parts, roster, version))) {
+                if (committer.commitRows(
+                        Map.of(partition, next), () -> attempt(attempt, window, parts, roster, version))) {
                     window.clear();
                     return;
                 }
@@ -111,7 +122,7 @@ final class WindowApplier {
                 if (attempt == Attempt.ALL_OFF || !SqlErrors.isConstraintViolation(e)) {
                     throw e instanceof RefusedWriteException refusal && SqlErrors.isBadRow(e) ? withKey(refusal) : e;
                 }
-                dialect.rollback();
+                work.rollback();
             }
             publicationConstraints.forget();
         }
@@ -119,9 +130,8 @@ final class WindowApplier {
     }
 
     private SQLException withKey(RefusedWriteException refusal) throws SQLException {
-        dialect.rollback();
-        // The search writes one table alone, which would break its foreign keys for other reasons, so they are
-        // switched off.
+        work.rollback();
+        // The search writes one table alone, which would break its foreign keys, so they are switched off.
         List<DestinationConstraint> constraints = dialect.constraints().stream()
                 .filter(constraint ->
                         constraint.touches(List.of(refusal.binding().table())))
@@ -129,14 +139,14 @@ final class WindowApplier {
         return refusal.withKey(dialect, refusal.stage(), () -> publicationConstraints.switchOff(constraints), "");
     }
 
-    /** Applies the window in one order. Returns false if that order isn't safe for these tables. */
-    private boolean attempt(
+    /** Applies the window in one order. It gives the entries for the log, or none if that order isn't safe for these tables. */
+    private Optional<List<SyncLog.Entry>> attempt(
             Attempt attempt, Window window, List<Window.Part> parts, @Nullable PublicationMembers roster, long version)
             throws SQLException {
         counts.clear();
-        destination.links().requireUnchanged(window.revisions());
+        window.requireTablesUnchanged();
         boolean wasConsistent = publicationConstraints.isConsistent();
-        WindowCopies copies = new WindowCopies(destination, topic, window, roster);
+        WindowCopies copies = new WindowCopies(copyTracker, partition.topic(), window, roster);
         if (roster != null) {
             publicationConstraints.suspendFor(roster, copies.unswept(roster));
         }
@@ -146,7 +156,7 @@ final class WindowApplier {
                 .filter(constraint -> constraint.touches(tables))
                 .toList();
         if (constraints.stream().anyMatch(attempt::isUnsafeWith)) {
-            return false;
+            return Optional.empty();
         }
         List<DestinationConstraint> suspended = constraints.stream()
                 .filter(constraint -> attempt.suspends(constraint, members))
@@ -164,7 +174,7 @@ final class WindowApplier {
                         && counts.getOrDefault(constraint.parent(), RowCounts.NONE)
                                         .replaced()
                                 > 0)) {
-            return false;
+            return Optional.empty();
         }
         write(attempt, ordered, constraints);
         if (roster != null) {
@@ -178,8 +188,8 @@ final class WindowApplier {
             publicationConstraints.restoreFor(roster);
         }
         run(parts, Step.DROP);
-        log(window, suspended, !wasConsistent && publicationConstraints.isConsistent(), version);
-        return true;
+        return Optional.of(
+                entries(window, suspended, !wasConsistent && publicationConstraints.isConsistent(), version));
     }
 
     private void write(Attempt attempt, List<Window.Part> parentsFirst, List<DestinationConstraint> constraints)
@@ -206,7 +216,7 @@ final class WindowApplier {
         }
     }
 
-    /** A stage may merge the two steps, not knowing of a unique index that came later, whose values updates must free first. */
+    /** Updates must free a unique index's values before inserts take them, and a writer may predate that index. */
     private void upsert(List<Window.Part> parts, List<DestinationConstraint> constraints) throws SQLException {
         for (Window.Part part : parts) {
             if (constraints.stream()
@@ -215,7 +225,7 @@ final class WindowApplier {
                 run(List.of(part), Step.UPDATE);
                 run(List.of(part), Step.INSERT);
             } else {
-                run(List.of(part), Step.UPDATE, Step.INSERT);
+                run(List.of(part), Step.UPSERT);
             }
         }
     }
@@ -230,8 +240,8 @@ final class WindowApplier {
         }
     }
 
-    private void log(Window window, List<DestinationConstraint> suspended, boolean becameConsistent, long version)
-            throws SQLException {
+    private List<SyncLog.Entry> entries(
+            Window window, List<DestinationConstraint> suspended, boolean becameConsistent, long version) {
         String detail = suspended.isEmpty()
                 ? ""
                 : "Switched off within the transaction: "
@@ -242,12 +252,12 @@ final class WindowApplier {
                         SyncLog.Entry.applied(table, versions, counts.getOrDefault(table, RowCounts.NONE), detail)));
         if (becameConsistent) {
             entries.add(SyncLog.Entry.at(
-                    topic,
+                    partition.topic(),
                     version,
                     RowCounts.NONE,
                     SyncLog.Status.CONSISTENT,
                     "Every table is copied, and its constraints are in force."));
         }
-        destination.log().add(entries);
+        return entries;
     }
 }

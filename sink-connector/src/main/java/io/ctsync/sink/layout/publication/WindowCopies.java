@@ -3,11 +3,11 @@ package io.ctsync.sink.layout.publication;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.write.Copies;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.CopyTracker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,29 +19,29 @@ import org.jspecify.annotations.Nullable;
 
 /** What one attempt at a window does about copies. A publication is in order, so a start that was seen vouches for the rest. */
 final class WindowCopies {
-    private final Copies copies;
+    private final CopyTracker copies;
     private final String topic;
     private final CopyStore.States before;
     private final Map<Feed, CopyState> begun = new HashMap<>();
 
     /** Begins the copies that start in the window, each of which has a roster after it. */
-    WindowCopies(Destination destination, String topic, Window window, @Nullable PublicationMembers roster)
+    WindowCopies(CopyTracker copies, String topic, Window window, @Nullable PublicationMembers roster)
             throws SQLException {
-        this.copies = destination.copies();
+        this.copies = copies;
         this.topic = topic;
         Set<TableName> tables = new HashSet<>(window.versionsByTable().keySet());
         tables.addAll(roster == null ? List.of() : roster.members());
         this.before = copies.store().share(tables);
         for (PublicationMembers.Entry entry : roster == null ? List.<PublicationMembers.Entry>of() : roster.entries()) {
             Feed feed = Feed.of(entry.binding());
-            if (window.starts(feed.origin(), entry.generation()) && !hasMovedOn(feed, entry.generation())) {
+            if (window.starts(feed.origin(), entry.generation()) && !hasMovedOn(entry.binding(), entry.generation())) {
                 begun.put(
                         feed,
                         copies.begin(
                                 entry.binding(),
                                 entry.generation(),
                                 topic,
-                                copies.isMirror(copies.store().lock(feed.table()), feed)));
+                                CopyTracker.isMirror(copies.store().lock(feed.table()), entry.binding())));
             } else if (before.of(feed) == null) {
                 copies.register(feed);
             }
@@ -63,9 +63,10 @@ final class WindowCopies {
         for (Window.Part part : parts) {
             Feed feed = Feed.of(part.binding());
             CopyState started = begun.get(feed);
-            boolean replaced =
-                    started != null && part.generation() < started.generation() && copies.isMirror(before, feed);
-            if (!replaced && !hasMovedOn(feed, part.generation())) {
+            boolean replaced = started != null
+                    && part.generation() < started.generation()
+                    && CopyTracker.isMirror(before, part.binding());
+            if (!replaced && !hasMovedOn(part.binding(), part.generation())) {
                 admitted.add(part);
                 if (isNoting(feed)) {
                     copies.note(part.binding(), part.stage());
@@ -82,7 +83,7 @@ final class WindowCopies {
             if (isNoting(feed) && !roster.copying().contains(feed.table())) {
                 CopyState state = requireNonNull(state(feed));
                 boolean sweeps = state.generation() == entry.generation()
-                        && copies.isMirror(copies.store().lock(feed.table()), feed);
+                        && CopyTracker.isMirror(copies.store().lock(feed.table()), entry.binding());
                 boolean more = sweeps;
                 while (more) {
                     more = copies.sweep(entry.binding(), version);
@@ -93,12 +94,12 @@ final class WindowCopies {
     }
 
     /** Whether a later generation came by another topic. A later one of this topic means that it is being read again. */
-    private boolean hasMovedOn(Feed feed, long generation) {
-        CopyState state = state(feed);
+    private boolean hasMovedOn(Binding binding, long generation) {
+        CopyState state = state(Feed.of(binding));
         return state != null
                 && state.generation() > generation
                 && !state.publication().equals(topic)
-                && copies.isMirror(before, feed);
+                && CopyTracker.isMirror(before, binding);
     }
 
     private boolean isNoting(Feed feed) {

@@ -7,7 +7,7 @@ import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.write.ChangeRouter;
 import io.ctsync.sink.write.RefusedWriteException;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,13 +23,13 @@ import org.slf4j.LoggerFactory;
 public final class BadRecordHandler {
     private static final Logger LOG = LoggerFactory.getLogger(BadRecordHandler.class);
 
-    private final Destination destination;
+    private final ChangeRouter router;
     private final TableLayout layout;
     private final @Nullable ErrantRecordReporter deadLetters;
 
     /** @param deadLetters null to stop at a bad row */
-    public BadRecordHandler(Destination destination, TableLayout layout, @Nullable ErrantRecordReporter deadLetters) {
-        this.destination = destination;
+    public BadRecordHandler(ChangeRouter router, TableLayout layout, @Nullable ErrantRecordReporter deadLetters) {
+        this.router = router;
         this.layout = layout;
         this.deadLetters = deadLetters;
     }
@@ -41,7 +41,7 @@ public final class BadRecordHandler {
         }
         if (deadLetters != null) {
             // Someone may have altered the table to take such rows.
-            destination.destinationTables().forget();
+            router.tables().forget();
             isolate(batch, deadLetters);
         } else if (failure instanceof SQLException refused) {
             throw refused instanceof RefusedWriteException refusal ? layout.withKey(refusal) : refused;
@@ -69,7 +69,7 @@ public final class BadRecordHandler {
 
     private void reject(DecodedRecord event, Exception failure, ErrantRecordReporter reporter) throws SQLException {
         String reason = failure instanceof SQLException refused
-                ? destination.config().endpoint().describe(refused)
+                ? router.config().endpoint().describe(refused)
                 : String.valueOf(failure.getMessage()).replaceFirst("; then restart the task.*", ".");
         try {
             // The report is awaited, since the offset that is committed next puts the record out of reach.
@@ -104,7 +104,7 @@ public final class BadRecordHandler {
             if (e instanceof SQLException refused && !layout.isToBlameOnRows(refused)) {
                 throw refused;
             }
-            destination.dialect().rollback();
+            router.dialect().rollback();
             return e;
         }
     }

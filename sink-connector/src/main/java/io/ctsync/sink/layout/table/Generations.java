@@ -4,21 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.monitor.LogThrottle;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.DeleteHeaders;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.BoundChange;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.write.Copies;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.state.LineageStore;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.BoundChange;
+import io.ctsync.sink.write.CopyTracker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,15 +42,27 @@ import org.slf4j.LoggerFactory;
 public final class Generations {
     private static final Logger LOG = LoggerFactory.getLogger(Generations.class);
 
-    private final Destination destination;
-    private final Copies copies;
+    private final SinkConfig config;
+    private final UnitOfWork work;
+    private final LineageStore lineage;
+    private final CopyTracker copies;
     private final Sweeper sweeper;
+    private final LogThrottle logThrottle;
     private final Map<String, Boolean> hearsEnds = new HashMap<>();
 
-    public Generations(Destination destination, Sweeper sweeper) {
-        this.destination = destination;
-        this.copies = destination.copies();
+    public Generations(
+            SinkConfig config,
+            UnitOfWork work,
+            LineageStore lineage,
+            CopyTracker copies,
+            Sweeper sweeper,
+            LogThrottle logThrottle) {
+        this.config = config;
+        this.work = work;
+        this.lineage = lineage;
+        this.copies = copies;
         this.sweeper = sweeper;
+        this.logThrottle = logThrottle;
     }
 
     /**
@@ -65,11 +80,11 @@ public final class Generations {
             return states;
         }
         // This gives up the shared locks, since the states are about to be locked alone.
-        destination.dialect().rollback();
+        work.rollback();
         for (BoundChange routed : news) {
-            Optional<String> problem = destination.work().get(() -> {
+            Optional<String> problem = work.get(() -> {
                 // A feed's first state has no row to lock yet.
-                destination.links().lock();
+                lineage.lock();
                 return record(routed);
             });
             if (problem.isPresent()) {
@@ -87,7 +102,7 @@ public final class Generations {
         List<BoundChange> current = new ArrayList<>(changes.size());
         for (BoundChange routed : changes) {
             RecordVersion stamp = routed.change().stamp();
-            long floor = floors.computeIfAbsent(routed.binding(), binding -> floor(states, Feed.of(binding)));
+            long floor = floors.computeIfAbsent(routed.binding(), binding -> floor(states, binding));
             if (stamp == null || stamp.generation() >= floor) {
                 current.add(routed);
             }
@@ -96,9 +111,9 @@ public final class Generations {
     }
 
     /** Where no sweep follows, an earlier generation's deletes are still needed. */
-    private long floor(CopyStore.States states, Feed feed) {
-        CopyState state = states.of(feed);
-        return state != null && sweeps(states, feed) ? state.generation() : 0;
+    private long floor(CopyStore.States states, Binding binding) {
+        CopyState state = states.of(Feed.of(binding));
+        return state != null && sweeps(states, binding) ? state.generation() : 0;
     }
 
     /** Stores what the change says of its copy, and returns why the table may now differ from its source, if it may. */
@@ -108,7 +123,7 @@ public final class Generations {
         CopyState state = states.of(feed);
         RecordVersion stamp = routed.change().stamp();
         if (stamp != null && begins(state, routed.change())) {
-            state = copies.begin(routed.binding(), stamp.generation(), "", sweeps(states, feed));
+            state = copies.begin(routed.binding(), stamp.generation(), "", sweeps(states, routed.binding()));
         } else if (state == null) {
             copies.register(feed);
         } else if (stamp != null && relapses(state, routed.change())) {
@@ -131,16 +146,15 @@ public final class Generations {
         return Optional.empty();
     }
 
-    private boolean sweeps(CopyStore.States states, Feed feed) {
-        return copies.isMirror(states, feed)
-                && hearsEnds.computeIfAbsent(feed.origin().server(), this::hearsEnds);
+    private boolean sweeps(CopyStore.States states, Binding binding) {
+        return CopyTracker.isMirror(states, binding)
+                && hearsEnds.computeIfAbsent(binding.origin().server(), this::hearsEnds);
     }
 
     private boolean hearsEnds(String prefix) {
         String control = ControlRecord.topic(prefix);
-        boolean hears = destination.config().subscribesTo(control)
-                && !destination.config().naming().dependsOnTopic();
-        if (!hears && destination.logThrottle().isNews("no sweep without " + control)) {
+        boolean hears = config.subscribesTo(control) && !config.naming().dependsOnTopic();
+        if (!hears && logThrottle.isNews("no sweep without " + control)) {
             LOG.warn(
                     "A copy won't delete the rows that only the destination has. That takes {} among the sink's topics, and no ${{}} in {}.",
                     control,
@@ -188,9 +202,7 @@ public final class Generations {
                 : feed;
     }
 
-    /**
-     * The changes that can say something new of a copy: every control message, and one change of each shape and run.
-     */
+    /** The changes that can say something new of a copy: every control message, and one change of each shape and run. */
     private static List<BoundChange> telling(List<BoundChange> changes) {
         Map<List<Object>, BoundChange> byShape = new LinkedHashMap<>();
         List<BoundChange> notices = new ArrayList<>();
@@ -211,5 +223,9 @@ public final class Generations {
             }
         }
         return Stream.concat(byShape.values().stream(), notices.stream()).toList();
+    }
+
+    void note(Binding binding, StagedTable stage) throws SQLException {
+        copies.note(binding, stage);
     }
 }

@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.DeleteHeaders;
 import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.schema.DestinationTables;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.PartitionProgress;
-import io.ctsync.sink.write.Copies;
-import io.ctsync.sink.write.Destination;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.CopyTracker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,16 +33,23 @@ import org.slf4j.LoggerFactory;
 public final class Sweeper {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
-    private final Destination destination;
-    private final Copies copies;
+    private final SinkConfig config;
+    private final UnitOfWork work;
+    private final OffsetStore offsets;
+    private final DestinationTables tables;
+    private final CopyTracker copies;
     /** The sweeps that were found safe. Finding that takes a scan, so it is done once. */
     private final Set<CopyState> underWay = new HashSet<>();
 
     private boolean waiting = true;
 
-    public Sweeper(Destination destination) {
-        this.destination = destination;
-        this.copies = destination.copies();
+    public Sweeper(
+            SinkConfig config, UnitOfWork work, OffsetStore offsets, DestinationTables tables, CopyTracker copies) {
+        this.config = config;
+        this.work = work;
+        this.offsets = offsets;
+        this.tables = tables;
+        this.copies = copies;
     }
 
     /** Makes the next run look for sweeps, since there may be one that this task doesn't know of. */
@@ -56,14 +66,12 @@ public final class Sweeper {
             return;
         }
         List<CopyState> finished = new ArrayList<>();
-        Map<TopicPartition, PartitionProgress> progress = destination.work().get(() -> {
+        Map<TopicPartition, PartitionProgress> progress = work.get(() -> {
             finished.addAll(copies.store().finished());
-            return destination
-                    .offsets()
-                    .read(finished.stream()
-                            .flatMap(state -> ends(state).stream())
-                            .map(Sweeper::partition)
-                            .collect(Collectors.toSet()));
+            return offsets.read(finished.stream()
+                    .flatMap(state -> ends(state).stream())
+                    .map(Sweeper::partition)
+                    .collect(Collectors.toSet()));
         });
         boolean more = false;
         for (CopyState state : finished) {
@@ -71,7 +79,7 @@ public final class Sweeper {
                             .anyMatch(end -> progress.getOrDefault(partition(end), PartitionProgress.NONE)
                                                     .nextOffset()
                                             <= end.offset()
-                                    && destination.config().subscribesTo(end.topic()))
+                                    && config.subscribesTo(end.topic()))
                     || step(state);
         }
         waiting = more;
@@ -86,7 +94,7 @@ public final class Sweeper {
     /** Deletes a bounded number of rows, and returns whether another step is needed. */
     private boolean step(CopyState state) throws SQLException {
         Binding binding = bind(requireNonNull(state.finish()));
-        Outcome outcome = destination.work().get(() -> sweepSome(state, binding));
+        Outcome outcome = work.get(() -> sweepSome(state, binding));
         if (outcome.problem() != null) {
             throw new IncompleteCopyException(outcome.problem() + " Mark the table for a new copy, or set "
                     + SinkConfig.DELETE_EXTRA + "=false; then restart the task.");
@@ -103,7 +111,7 @@ public final class Sweeper {
         if (!more) {
             if (binding == null
                     || !Feed.of(binding).equals(state.feed())
-                    || !copies.isMirror(states, state.feed())
+                    || !CopyTracker.isMirror(states, binding)
                     || !readsAllOf(finish.notice())) {
                 LOG.info(
                         "{} isn't swept, since it isn't this sink's mirror of {} alone.",
@@ -133,13 +141,14 @@ public final class Sweeper {
         DeleteHeaders key = DeleteHeaders.parseTable(finish.key());
         RecordShape shape =
                 RecordShape.of(new SourceTable(key.origin(), finish.notice().topic(), key.key(), true), finish.stamp());
-        return destination.destinationTables().bind(List.of(shape)).get(shape);
+        TableWriter writer = tables.bind(List.of(shape)).get(shape);
+        return writer == null ? null : writer.binding();
     }
 
     private boolean readsAllOf(ControlMessage.CopyFinished notice) {
         return notice.ends().isEmpty()
-                ? destination.config().subscribesTo(notice.topic())
-                : notice.ends().stream().allMatch(end -> destination.config().subscribesTo(end.topic()));
+                ? config.subscribesTo(notice.topic())
+                : notice.ends().stream().allMatch(end -> config.subscribesTo(end.topic()));
     }
 
     private static List<ControlMessage.CopyFinished.End> ends(CopyState state) {

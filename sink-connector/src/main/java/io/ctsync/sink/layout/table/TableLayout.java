@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Batch;
+import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.dialect.StagedTable.Step;
-import io.ctsync.sink.model.Batch;
-import io.ctsync.sink.model.BoundChange;
+import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.DestinationConstraint;
@@ -15,10 +16,12 @@ import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.write.Destination;
-import io.ctsync.sink.write.OffsetMove;
-import io.ctsync.sink.write.PartitionOffsets;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.BoundChange;
+import io.ctsync.sink.write.ChangeRouter;
+import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.RefusedWriteException;
 import io.ctsync.sink.write.TableChanges;
 import java.sql.SQLException;
@@ -27,6 +30,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -40,44 +44,52 @@ public final class TableLayout {
     private static final String WAYS_OUT =
             "Either set topic.layout=publication on the source, which applies whole transactions, or drop or disable the constraint at the destination.";
 
-    private static final Step[] APPLY = {Step.SETTLE, Step.REPLACE, Step.DELETE, Step.UPDATE, Step.INSERT, Step.DROP};
+    private static final Step[] APPLY = {Step.SETTLE, Step.REPLACE, Step.DELETE, Step.UPSERT, Step.DROP};
 
-    private final Destination destination;
-    private final PartitionOffsets partitionOffsets;
+    private final Dialect dialect;
+    private final ChangeRouter router;
+    private final LineageStore lineage;
+    private final OffsetCommitter committer;
+    private final SinkMetrics metrics;
     private final Generations generations;
     private final boolean takesDefinitions;
     private final Set<TableName> checked = new HashSet<>();
     private @Nullable Batch applying;
 
-    public TableLayout(Destination destination, PartitionOffsets partitionOffsets, Sweeper sweeper) {
-        this.destination = destination;
-        this.generations = new Generations(destination, sweeper);
-        this.partitionOffsets = partitionOffsets;
-        this.takesDefinitions = !destination.config().naming().dependsOnTopic();
+    public TableLayout(
+            ChangeRouter router,
+            LineageStore lineage,
+            Generations generations,
+            OffsetCommitter committer,
+            SinkMetrics metrics) {
+        this.dialect = router.dialect();
+        this.router = router;
+        this.lineage = lineage;
+        this.generations = generations;
+        this.committer = committer;
+        this.metrics = metrics;
+        this.takesDefinitions = !router.config().naming().dependsOnTopic();
     }
 
     /** @param remarks further rows for the sync log */
     void write(List<DecodedRecord> batch, List<SyncLog.Entry> remarks) throws SQLException {
         applying = null;
-        DuplicateFilter admitted = new DuplicateFilter(batch, partitionOffsets);
+        DuplicateFilter admitted = new DuplicateFilter(batch, committer.offsets());
         if (admitted.next().isEmpty()) {
             return;
         }
-        List<BoundChange> routed = destination.route(admitted.changes().stream()
+        List<BoundChange> routed = router.route(admitted.changes().stream()
                 .filter(change -> takesDefinitions || change.action() != Change.Action.DEFINE)
                 .toList());
         CopyStore.States states = generations.enter(routed);
         List<BoundChange> current = generations.current(states, routed);
-        List<TableChanges> tables = destination.byTable(current);
+        List<TableChanges> tables = router.byTable(current);
         checkConstraints(tables.stream().map(TableChanges::table).collect(Collectors.toSet()));
         boolean spares = admitted.changes().stream().anyMatch(change -> change.action() == Change.Action.SPARE);
-        new OffsetMove(destination, partitionOffsets, admitted.next()).commitWith(() -> {
-            writeTables(tables, states, spares, remarks);
-            return true;
-        });
-        destination.metrics().dropped(admitted.stale() + routed.size() - current.size());
-        destination.log().prune(destination.work());
-        if (admitted.stale() > 0 && destination.logThrottle().isNews("stale records")) {
+        committer.commitRows(admitted.next(), () -> Optional.of(writeTables(tables, states, spares, remarks)));
+        metrics.dropped(admitted.stale() + routed.size() - current.size());
+
+        if (admitted.stale() > 0 && metrics.logThrottle().isNews("stale records")) {
             LOG.warn(
                     "Dropped {} records that newer ones had overtaken, as happens when a replaced source task is slow to stop.",
                     admitted.stale());
@@ -85,7 +97,7 @@ public final class TableLayout {
     }
 
     /** @param spares whether the rows are only to be noted as delivered, since the destination has refused them */
-    private void writeTables(
+    private List<SyncLog.Entry> writeTables(
             List<TableChanges> tables, CopyStore.States states, boolean spares, List<SyncLog.Entry> remarks)
             throws SQLException {
         Map<TableName, Long> revisions = new HashMap<>();
@@ -100,8 +112,8 @@ public final class TableLayout {
                 entries.add(SyncLog.Entry.applied(table.table(), table.versions(), counts, ""));
             }
         }
-        destination.links().requireUnchanged(revisions);
-        destination.log().add(entries);
+        lineage.requireUnchanged(revisions);
+        return entries;
     }
 
     /** Whether the error came from the user's rows, and not from the sink's bookkeeping. */
@@ -112,9 +124,9 @@ public final class TableLayout {
     /** The refusal, with the key of the row that caused it. The caller has rolled back. */
     SQLException withKey(RefusedWriteException refusal) throws SQLException {
         Batch batch = requireNonNull(applying);
-        StagedTable stage = destination.work().get(() -> load(batch));
+        StagedTable stage = new UnitOfWork(dialect).get(() -> load(batch));
         return refusal.withKey(
-                destination.dialect(),
+                dialect,
                 stage,
                 () -> {},
                 SqlErrors.isConstraintViolation(refusal)
@@ -126,7 +138,7 @@ public final class TableLayout {
         CopyState copy = states.of(Feed.of(batch.binding()));
         boolean noting = copy != null && copy.noting();
         Batch fresh = batch.where(true);
-        if (spares || noting || !destination.dialect().append(fresh)) {
+        if (spares || noting || !batch.writer().append(fresh)) {
             return applyStaged(batch, noting, spares ? new Step[] {Step.DROP} : APPLY);
         }
         RowCounts appended = new RowCounts(0, 0, 0, fresh.rows().size());
@@ -139,7 +151,7 @@ public final class TableLayout {
         StagedTable stage = load(batch);
         try {
             if (noting) {
-                destination.copies().note(batch.binding(), stage);
+                generations.note(batch.binding(), stage);
             }
             RowCounts counts = stage.run(steps);
             applying = null;
@@ -150,7 +162,7 @@ public final class TableLayout {
     }
 
     private StagedTable load(Batch batch) throws SQLException {
-        StagedTable stage = destination.dialect().stage(batch.binding(), 0, batch.isStamped());
+        StagedTable stage = batch.writer().stage(0, batch.isStamped());
         try {
             stage.load(batch, 0);
         } catch (SQLException e) {
@@ -167,11 +179,11 @@ public final class TableLayout {
             return;
         }
         checked.addAll(unchecked);
-        for (DestinationConstraint constraint : destination.dialect().constraints().stream()
+        for (DestinationConstraint constraint : dialect.constraints().stream()
                 .filter(candidate -> candidate.touches(unchecked))
                 .toList()) {
             if (constraint.parent() == null) {
-                if (destination.logThrottle().isNews(constraint)) {
+                if (metrics.logThrottle().isNews(constraint)) {
                     LOG.warn(
                             "The unique index {} of {} will stop the sink if a value moves between rows. {}",
                             constraint.name(),
@@ -187,7 +199,6 @@ public final class TableLayout {
     }
 
     private boolean isReplicated(TableName table) throws SQLException {
-        return checked.contains(table)
-                || !destination.links().read(table).sources().isEmpty();
+        return checked.contains(table) || !lineage.read(table).sources().isEmpty();
     }
 }

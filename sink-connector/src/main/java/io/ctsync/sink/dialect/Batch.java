@@ -1,12 +1,13 @@
-package io.ctsync.sink.model;
+package io.ctsync.sink.dialect;
 
 import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.model.Binding;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Rows for one table, oldest first, no two with the same key, each value known to fit its column. */
-public record Batch(Binding binding, List<Row> rows) {
+public record Batch(TableWriter writer, List<Row> rows) {
     /**
      * @param key as the source has it
      * @param values one per column of the binding's targets; a delete has only its key's
@@ -25,6 +26,10 @@ public record Batch(Binding binding, List<Row> rows) {
     public static final Comparator<RecordVersion> AGE =
             Comparator.comparingLong(RecordVersion::generation).thenComparingLong(RecordVersion::asOf);
 
+    public Binding binding() {
+        return writer.binding();
+    }
+
     public boolean isStamped() {
         return rows.stream().allMatch(row -> row.stamp() != null);
     }
@@ -32,6 +37,6 @@ public record Batch(Binding binding, List<Row> rows) {
     /** Those rows that are fresh, or those that aren't. */
     public Batch where(boolean fresh) {
         return new Batch(
-                binding, rows.stream().filter(row -> row.fresh() == fresh).toList());
+                writer, rows.stream().filter(row -> row.fresh() == fresh).toList());
     }
 }

@@ -2,7 +2,6 @@ package io.ctsync.sink.write;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.sink.config.ProcedureNames;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Dialect;
@@ -24,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * A copy never empties its table. Instead the sink notes every key that the new generation delivers, and at the end
  * deletes the rest. These are the steps of that, each in the caller's transaction.
  */
-public final class Copies {
-    private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
+public final class CopyTracker {
+    private static final Logger LOG = LoggerFactory.getLogger(CopyTracker.class);
     private static final int ROWS_PER_SWEEP = 100_000;
 
     private final Dialect dialect;
@@ -33,27 +32,22 @@ public final class Copies {
     private final SinkConfig config;
     private final SyncLog log;
     private final CopyStore store;
-    private final ProcedureNames procedures;
 
-    public Copies(Dialect dialect, SinkConfig config, SyncLog log) {
+    public CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, SyncLog log) {
         this.dialect = dialect;
         this.session = dialect.session();
         this.config = config;
         this.log = log;
-        this.procedures = config.procedureNames();
-        this.store = new CopyStore(dialect, config);
+        this.store = store;
     }
 
     public CopyStore store() {
         return store;
     }
 
-    /** Whether the table is meant to hold this feed's rows and no others. */
-    public boolean isMirror(CopyStore.States states, Feed feed) {
-        return config.deletesExtraRows()
-                && !config.isDeclaredShared(feed.table())
-                && states.hasOnly(feed)
-                && procedures.upsertOf(feed.origin().name()).isEmpty();
+    /** The plan's verdict, checked against the feeds as they are under the caller's lock, since another may just have come. */
+    public static boolean isMirror(CopyStore.States states, Binding binding) {
+        return binding.isMirror() && states.hasOnly(Feed.of(binding));
     }
 
     /** Records that the table has such a source, which rules out sweeping it for another. */
@@ -64,9 +58,8 @@ public final class Copies {
     /** @param sweeps whether a sweep is to follow, which a table without rows never needs */
     public CopyState begin(Binding binding, long generation, String publication, boolean sweeps) throws SQLException {
         Feed feed = Feed.of(binding);
-        CopyState earlier = binding.delegation() == null
-                ? null
-                : store.share(List.of(feed.table())).of(feed);
+        CopyState earlier =
+                binding.hasTable() ? null : store.share(List.of(feed.table())).of(feed);
         if (earlier != null
                 && earlier.generation() > 0
                 && earlier.generation() < generation
@@ -77,7 +70,7 @@ public final class Copies {
                     "It is being copied again, and the sink can't know which rows the procedure has kept. Delete those that the source no longer has yourself.");
         }
         SweepSql sql = sql(feed);
-        boolean noting = sweeps && session.exists(sql.anyRow(), List.of());
+        boolean noting = sweeps && dialect.hasRow(feed.table(), "1 = 1");
         CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting);
         store.write(state);
         session.execute(sql.drop());

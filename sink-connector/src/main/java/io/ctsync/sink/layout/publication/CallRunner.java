@@ -1,4 +1,4 @@
-package io.ctsync.sink.write;
+package io.ctsync.sink.layout.publication;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.Column;
@@ -16,26 +16,32 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Procedure;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.schema.ProcedureFinder;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 
 /** Runs the calls that a publication sends, each only if the allow-list has it. */
-public final class CallRunner {
+final class CallRunner {
     private static final SqlType VARIANT = SqlType.of(Kind.SQL_VARIANT);
     private static final String RESTART = " Then restart the task, which resumes with this call.";
 
     private final Dialect dialect;
     private final SinkConfig config;
 
-    public CallRunner(Dialect dialect, SinkConfig config) {
+    private final StateTables state;
+
+    CallRunner(Dialect dialect, SinkConfig config, StateTables state) {
         this.dialect = dialect;
         this.config = config;
+        this.state = state;
     }
 
     /** Runs the call in the caller's transaction, and gives the name of the procedure that it ran. */
-    public TableName run(ControlMessage.Call call) throws SQLException {
+    TableName run(ControlMessage.Call call) throws SQLException {
         TableName name = config.procedureNames()
                 .counterpartOf(call.procedure())
                 .orElseThrow(() -> new ConnectException("The source sent a call of " + call.procedure()
@@ -56,6 +62,34 @@ public final class CallRunner {
             throw SqlErrors.explained("While running the procedure " + procedure.name() + ": ", e, "");
         }
         return procedure.name();
+    }
+
+    /** Refuses a call where the publication's tables aren't in the very state that it met at the source. */
+    void requireSameState(ControlMessage.Call call, List<TableName> members) throws SQLException {
+        for (List<CopyState> states : state.copies().share(members).byTable().values()) {
+            if (states.size() > 1) {
+                throw new ConnectException(
+                        "A call of " + call.procedure()
+                                + " could meet rows that its source doesn't have, since several source tables have fed "
+                                + states.get(0).feed().table() + ": "
+                                + states.stream()
+                                        .map(copy -> copy.feed().origin())
+                                        .toList() + ". Set calls.enabled=false on the source. " + SequenceCheck.WAY_OUT
+                                + " A copy doesn't sweep such a table, so delete this source's rows from it before you resume.");
+            }
+        }
+        for (TableName table : members) {
+            Collection<String> exact =
+                    state.lineage().read(table).exactColumns().values();
+            // The procedure would leave an old exact value beside its new one.
+            if (!exact.isEmpty() && dialect.columns(table).stream().anyMatch(column -> exact.contains(column.name()))) {
+                throw new ConnectException(
+                        "A call of " + call.procedure() + " wouldn't keep " + String.join(", ", exact) + " of " + table
+                                + " current. To go on with rounded values, set " + SinkConfig.INEXACT_MODE
+                                + "=warn, drop those columns, and restart the task. Otherwise set calls.enabled=false on the source. "
+                                + SequenceCheck.WAY_OUT);
+            }
+        }
     }
 
     private Procedures.Argument bind(Procedure procedure, ControlMessage.Call.Argument argument) {

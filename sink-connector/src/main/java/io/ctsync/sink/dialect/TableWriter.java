@@ -1,0 +1,25 @@
+package io.ctsync.sink.dialect;
+
+import io.ctsync.sink.model.Binding;
+import java.sql.SQLException;
+
+/** Writes the rows of one binding, in its write mode. */
+public interface TableWriter {
+    Binding binding();
+
+    /**
+     * @param number tells it from the connection's other stages
+     * @param stamped whether every row will have a stamp
+     */
+    StagedTable stage(int number, boolean stamped);
+
+    /** Writes rows that are all likely to be new, where that is quicker without staging. False if it wrote none. */
+    default boolean append(Batch batch) throws SQLException {
+        return false;
+    }
+
+    /** Whether a column that {@link Dialect#alters} a value is to get an exact column beside it. */
+    default boolean addsExactColumns() {
+        return false;
+    }
+}

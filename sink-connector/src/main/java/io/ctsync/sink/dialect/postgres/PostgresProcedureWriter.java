@@ -1,0 +1,42 @@
+package io.ctsync.sink.dialect.postgres;
+
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.dialect.TableWriter;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Procedure;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.WriteMode;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Hands each row to the user's procedures, in a loop at the server. New rows count as updated. */
+record PostgresProcedureWriter(PostgresDialect dialect, Binding binding, WriteMode.ThroughProcedures procedures)
+        implements TableWriter {
+    @Override
+    public StagedTable stage(int number, boolean stamped) {
+        return dialect.stage(binding, number, this::write);
+    }
+
+    private RowCounts write(StagedTable.Step step, StageSql sql, PostgresStage.Content content) throws SQLException {
+        return switch (step) {
+            case REPLACE -> new RowCounts(delete(content.respelt(), sql.rows(StageSql.OLD_SPELLING)), 0, 0, 0);
+            case DELETE -> new RowCounts(0, delete(content.hasDeletes(), sql.rows(StageSql.DELETE)), 0, 0);
+            case UPDATE, UPSERT -> new RowCounts(0, 0, upsert(content.upserts() > 0, sql.rows(StageSql.UPSERT)), 0);
+            default -> RowCounts.NONE;
+        };
+    }
+
+    private long upsert(boolean needed, String rows) throws SQLException {
+        return needed ? call(procedures.upsert(), binding.targets(), rows) : 0;
+    }
+
+    private long delete(boolean needed, String rows) throws SQLException {
+        Procedure delete = procedures.delete();
+        return needed && delete != null ? call(delete, procedures.deleteKey(), rows) : 0;
+    }
+
+    private long call(Procedure procedure, List<TargetColumn> parameters, String rows) throws SQLException {
+        return dialect.session().count(PostgresProcedures.loop(dialect.ddl(), procedure, parameters, rows))[0];
+    }
+}

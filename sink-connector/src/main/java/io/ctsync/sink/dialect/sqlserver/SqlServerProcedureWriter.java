@@ -1,0 +1,53 @@
+package io.ctsync.sink.dialect.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.dialect.StagedTable.Step;
+import io.ctsync.sink.dialect.TableWriter;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Conflict;
+import io.ctsync.sink.model.Procedure;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.WriteMode;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Hands each row to the user's procedures, in a loop at the server. New rows count as updated. */
+record SqlServerProcedureWriter(SqlServerDialect dialect, Binding binding, WriteMode.ThroughProcedures procedures)
+        implements TableWriter {
+    @Override
+    public StagedTable stage(int number, boolean stamped) {
+        return dialect.stage(binding, number, stamped, this::write);
+    }
+
+    private long[] write(List<Step> steps, ApplySql sql, StageColumns stage) throws SQLException {
+        Procedure upsert = procedures.upsert();
+        Procedure delete = procedures.delete();
+        Map<Step, List<String>> loops = new EnumMap<>(Step.class);
+        for (Step step : steps) {
+            if (step == Step.DELETE && stage.hasDeletes()) {
+                loops.put(step, loop(requireNonNull(delete), procedures.deleteKey(), sql.deletedKeys(), "@deleted"));
+            } else if ((step == Step.UPDATE || step == Step.UPSERT) && stage.hasUpserts()) {
+                loops.put(step, loop(upsert, binding.targets(), sql.upsertedRows(), "@updated"));
+            }
+        }
+        try {
+            return dialect.session().count(sql.batch(steps, step -> loops.getOrDefault(step, List.of())));
+        } catch (SQLException e) {
+            SqlServerProcedures.stopIfUnbalanced(e, upsert.name() + (delete == null ? "" : " or " + delete.name()));
+            throw e;
+        }
+    }
+
+    /** The server clips a value to its parameter without a word, so the types that values were checked against must still hold. */
+    private List<String> loop(Procedure procedure, List<TargetColumn> parameters, String rows, String counter)
+            throws SQLException {
+        if (!dialect.procedures().named(procedure.name()).contains(procedure)) {
+            throw Conflict.because("the procedure " + procedure.name() + " changed");
+        }
+        return SqlServerProcedures.loop(procedure, parameters, rows, counter);
+    }
+}

@@ -1,0 +1,86 @@
+package io.ctsync.sink.write;
+
+import io.ctsync.sink.state.OffsetStore;
+import io.ctsync.sink.state.PartitionProgress;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.state.UnitOfWork;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
+/** Commits what a layout writes together with its Kafka offsets and its entries in the sync log, or none of them. */
+public final class OffsetCommitter {
+    private final UnitOfWork work;
+    private final OffsetStore store;
+    private final PartitionOffsets offsets;
+    private final SyncLog log;
+    private final boolean othersMayCommit;
+
+    /** @param othersMayCommit whether the user's code can commit half a batch, so that the offsets must move last */
+    public OffsetCommitter(
+            UnitOfWork work, OffsetStore store, PartitionOffsets offsets, SyncLog log, boolean othersMayCommit) {
+        this.work = work;
+        this.store = store;
+        this.offsets = offsets;
+        this.log = log;
+        this.othersMayCommit = othersMayCommit;
+    }
+
+    public PartitionOffsets offsets() {
+        return offsets;
+    }
+
+    /** @param rows writes them and gives their entries, or gives none to have that rolled back */
+    public boolean commitRows(
+            Map<TopicPartition, PartitionProgress> next, UnitOfWork.Step<Optional<List<SyncLog.Entry>>> rows)
+            throws SQLException {
+        boolean committed = work.attempt(() -> {
+            // This comes first, so that a task that lost its partitions fails before it does any work.
+            store.compareAndSet(offsets::progress, othersMayCommit ? unmoved(next.keySet()) : next);
+            Optional<List<SyncLog.Entry>> entries = rows.run();
+            if (entries.isPresent()) {
+                log.add(entries.get());
+                store.compareAndSet(offsets::progress, othersMayCommit ? next : Map.of());
+            }
+            return entries.isPresent();
+        });
+        if (committed) {
+            offsets.applied(next);
+        }
+        return committed;
+    }
+
+    /** @param within stored before the call, so that a procedure that commits too often is neither run twice nor taken to be done */
+    public void commitCall(
+            TopicPartition partition,
+            PartitionProgress within,
+            PartitionProgress next,
+            UnitOfWork.Step<SyncLog.Entry> call)
+            throws SQLException {
+        work.run(() -> {
+            store.compareAndSet(offsets::progress, Map.of(partition, within));
+            SyncLog.Entry entry = call.run();
+            store.compareAndSet(unused -> within, Map.of(partition, next));
+            log.add(List.of(entry));
+        });
+        offsets.applied(Map.of(partition, next));
+    }
+
+    /** It fails if another task took the partition, and so changed the tables, during a long verification. */
+    public void commitResults(TopicPartition partition, List<SyncLog.Entry> results) throws SQLException {
+        work.run(() -> {
+            store.compareAndSet(offsets::progress, unmoved(Set.of(partition)));
+            log.addResults(results);
+        });
+    }
+
+    private Map<TopicPartition, PartitionProgress> unmoved(Set<TopicPartition> partitions) {
+        return partitions.stream()
+                .filter(partition -> offsets.progress(partition).stored())
+                .collect(Collectors.toMap(partition -> partition, offsets::progress));
+    }
+}
