@@ -1,14 +1,14 @@
 package io.ctsync.sink;
 
 import io.ctsync.common.Version;
-import io.ctsync.common.config.ConverterCheck;
-import io.ctsync.common.config.Problems;
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.monitor.Beans;
+import io.ctsync.common.wire.SourcePreview;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.inspect.SinkValidator;
+import io.ctsync.sink.inspect.SinkCheck;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
@@ -38,9 +38,8 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
 
     @Override
     public Config validate(Map<String, String> properties) {
-        Problems problems = SinkValidator.validate(properties);
-        ConverterCheck.validate(problems, properties);
-        return problems.toConfig();
+        return SinkConfig.check(properties)
+                .toConfig(SinkCheck.run(properties, SourcePreview.UNKNOWN).findings());
     }
 
     @Override
@@ -51,7 +50,7 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
     @Override
     public void start(Map<String, String> properties) {
         this.properties = Map.copyOf(properties);
-        SinkConfig.spelling().requireNoRefusals(properties.keySet());
+        Finding.requireNoProblem(SinkConfig.check(properties).findings());
         SinkConfig.spelling().warn(properties.keySet());
     }
 

@@ -3,6 +3,7 @@ package io.ctsync.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.runtime.WriteLoop;
@@ -25,10 +26,9 @@ public final class ChangeTrackingSinkTask extends SinkTask {
 
     @Override
     public void start(Map<String, String> properties) {
-        SinkConfig config = new SinkConfig(properties);
-        SinkConfig.spelling().requireNoRefusals(properties.keySet());
+        Finding.requireNoProblem(SinkConfig.check(properties).findings());
         ConverterCheck.require(properties);
-        loop = new WriteLoop(config, context);
+        loop = new WriteLoop(new SinkConfig(properties), context);
     }
 
     @Override

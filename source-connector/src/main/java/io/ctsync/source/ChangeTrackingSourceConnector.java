@@ -3,14 +3,13 @@ package io.ctsync.source;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Version;
-import io.ctsync.common.config.ConverterCheck;
-import io.ctsync.common.config.Problems;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.monitor.Beans;
 import io.ctsync.source.config.Publications;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.inspect.OffsetCheck;
-import io.ctsync.source.inspect.SourceValidator;
+import io.ctsync.source.inspect.SourceCheck;
+import io.ctsync.source.inspect.SourceOptionCheck;
 import io.ctsync.source.runtime.TableMonitor;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,9 +41,8 @@ public final class ChangeTrackingSourceConnector extends SourceConnector {
 
     @Override
     public Config validate(Map<String, String> properties) {
-        Problems problems = SourceValidator.validate(properties);
-        ConverterCheck.validate(problems, properties);
-        return problems.toConfig();
+        return SourceOptionCheck.common(properties)
+                .toConfig(SourceCheck.run(properties, null).findings());
     }
 
     @Override
@@ -60,7 +58,7 @@ public final class ChangeTrackingSourceConnector extends SourceConnector {
     @Override
     public void start(Map<String, String> properties) {
         this.properties = Map.copyOf(properties);
-        SourceValidator.requireGuardsUnderstood(properties);
+        SourceOptionCheck.require(properties);
         SourceConfig.spelling().warn(properties.keySet());
         monitor = new TableMonitor(new SourceConfig(properties), context());
         monitor.start();

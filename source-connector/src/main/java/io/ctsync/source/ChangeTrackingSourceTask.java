@@ -7,15 +7,13 @@ import io.ctsync.common.config.ConverterCheck;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.WatchedRecord;
-import io.ctsync.source.inspect.CallValidator;
-import io.ctsync.source.inspect.SourceValidator;
+import io.ctsync.source.inspect.SourceOptionCheck;
 import io.ctsync.source.runtime.PollLoop;
 import io.ctsync.source.table.TaskClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +40,9 @@ public final class ChangeTrackingSourceTask extends SourceTask {
 
     @Override
     public void start(Map<String, String> properties) {
-        SourceConfig config = new SourceConfig(properties);
-        SourceValidator.requireGuardsUnderstood(properties);
+        SourceOptionCheck.require(properties);
         ConverterCheck.require(properties);
-        CallValidator.configProblem(config).ifPresent(problem -> {
-            throw new ConnectException(problem);
-        });
+        SourceConfig config = new SourceConfig(properties);
         batchSize = config.getInt(SourceConfig.BATCH_SIZE);
         queue = new RecordQueue(
                 config.getLong(SourceConfig.QUEUE_BYTES),

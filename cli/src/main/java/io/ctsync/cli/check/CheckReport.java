@@ -3,6 +3,7 @@ package io.ctsync.cli.check;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Report;
 import io.ctsync.cli.support.Text;
+import io.ctsync.common.check.Finding;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ record CheckReport(
     static CheckReport of(int tables, Side source, @Nullable Side destination) {
         boolean ready = Stream.concat(Stream.of(source), Stream.ofNullable(destination))
                 .flatMap(side -> side.findings().stream())
-                .noneMatch(finding -> finding.severity() == Finding.Severity.PROBLEM);
+                .noneMatch(Finding::isProblem);
         return new CheckReport(ready, tables, source, destination);
     }
 

@@ -2,38 +2,64 @@ package io.ctsync.cli.check;
 
 import static java.util.stream.Collectors.joining;
 
-import io.ctsync.cli.db.ScriptSql;
+import io.ctsync.cli.support.Text;
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.config.ConverterCheck;
+import io.ctsync.common.sqlserver.Tsql;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The findings for one database, and the script that mends those that a script can. */
 public record Side(List<Finding> findings, String script) {
-    static Side unreachable(List<Finding> findings) {
-        return new Side(findings, "");
-    }
-
-    static Side inTsql(String database, List<Finding> findings) {
-        // Each statement gets a batch of its own, so that one failure leaves the rest to run.
-        String script = statements(findings)
-                .map(statement -> ScriptSql.onlyIn(database, statement) + "\nGO\n")
-                .collect(joining());
-        if (!script.isEmpty() && !Finding.isScriptable(database)) {
-            Finding why = Finding.warning(
-                    database,
-                    "Its name has a control character or $(, so there is no script. --json has each fix.",
-                    List.of());
-            return new Side(Stream.concat(findings.stream(), Stream.of(why)).toList(), "");
+    /** @param tsqlDatabase null for a script of plain statements */
+    static Side of(List<Finding> found, @Nullable String tsqlDatabase, Map<String, String> properties) {
+        List<Finding> findings =
+                new ArrayList<>(found.stream().map(Side::scriptable).toList());
+        findings.addAll(ConverterCheck.onOldWorkers(properties));
+        List<String> statements = findings.stream()
+                .flatMap(finding -> finding.fix().stream())
+                .distinct()
+                .toList();
+        if (tsqlDatabase == null || statements.isEmpty()) {
+            return new Side(
+                    findings,
+                    statements.stream().map(statement -> statement + "\n").collect(joining()));
+        } else if (!isScriptable(tsqlDatabase)) {
+            findings.add(Finding.Code.ADVICE.at(
+                    tsqlDatabase,
+                    "Its name has a control character or $(, so there is no script. --json has each fix."));
+            return new Side(findings, "");
         }
-        return new Side(findings, script.isEmpty() ? "" : ScriptSql.use(database) + "\nGO\n" + script);
-    }
-
-    static Side inPlainSql(List<Finding> findings) {
+        // Each statement gets a batch of its own, so that one failure leaves the rest to run.
         return new Side(
                 findings,
-                statements(findings).map(statement -> statement + "\n").collect(joining()));
+                "USE " + Tsql.quote(tsqlDatabase) + ";\nGO\n"
+                        + statements.stream()
+                                .map(statement -> onlyIn(tsqlDatabase, statement) + "\nGO\n")
+                                .collect(joining()));
     }
 
-    private static Stream<String> statements(List<Finding> findings) {
-        return findings.stream().flatMap(finding -> finding.fix().stream()).distinct();
+    /** A batch that does nothing in another database, where it would run after a USE that failed. */
+    private static String onlyIn(String database, String statement) {
+        // CREATE SCHEMA must stand alone in its batch.
+        return "IF DB_NAME() <> " + Tsql.literal(database) + " RETURN;\n"
+                + (statement.startsWith("CREATE SCHEMA") ? "EXEC (" + Tsql.literal(statement) + ");" : statement);
+    }
+
+    private static Finding scriptable(Finding finding) {
+        return finding.fix().stream().allMatch(Side::isScriptable)
+                ? finding
+                : finding.code()
+                        .at(
+                                finding.subject(),
+                                finding.message()
+                                        + " A name has a control character or $(, so the script leaves this out.");
+    }
+
+    /** sqlcmd takes a line for a command and $( for a variable, even inside a bracketed name. */
+    private static boolean isScriptable(String text) {
+        return Text.printable(text).equals(text) && !text.contains("$(");
     }
 }

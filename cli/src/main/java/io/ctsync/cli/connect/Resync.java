@@ -2,15 +2,12 @@ package io.ctsync.cli.connect;
 
 import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.Failure;
-import io.ctsync.cli.support.Text;
+import io.ctsync.common.Durations;
 import io.ctsync.common.model.TableName;
-import io.ctsync.source.position.Position;
-import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.inspect.SourceOffsets;
 import java.io.PrintWriter;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Predicate;
 
@@ -43,7 +40,8 @@ public final class Resync {
         Thread onSignal = new Thread(() -> holdExit(resumed));
         Runtime.getRuntime().addShutdownHook(onSignal);
         try {
-            whileStopped(() -> mark(database, tables));
+            whileStopped(() -> connect.patchOffsets(
+                    connector, new SourceOffsets(database, connect.offsets(connector)).markedForCopy(tables)));
         } finally {
             resumed.countDown();
         }
@@ -65,18 +63,6 @@ public final class Resync {
             throw Failure.noAnswer(e.getMessage() + " The connector " + connector + " was resumed.");
         }
         resume("The new copy is marked. ");
-    }
-
-    private void mark(String database, List<TableName> tables) {
-        Map<Map<String, String>, Map<String, Object>> stored = connect.offsets(connector);
-        Map<Map<String, String>, Map<String, Object>> marked = new HashMap<>();
-        for (TableName table : tables) {
-            Map<String, String> partition = PositionFormat.partition(database, table);
-            Map<String, Object> offset = new HashMap<>(stored.getOrDefault(partition, Map.of()));
-            offset.put("copy", Position.State.AGAIN.name());
-            marked.put(partition, offset);
-        }
-        connect.patchOffsets(connector, marked);
     }
 
     private void resume(String soFar) {
@@ -112,7 +98,8 @@ public final class Resync {
         while (!condition.test(state)) {
             if (!deadline.pause(POLL)) {
                 throw Failure.noAnswer("The connector " + connector + " didn't " + verb + " within "
-                        + Text.duration(patience.toSeconds()) + "; it is " + state.state() + ". See the worker's log.");
+                        + Durations.text(patience.toSeconds()) + "; it is " + state.state()
+                        + ". See the worker's log.");
             }
             state = connect.state(connector);
         }

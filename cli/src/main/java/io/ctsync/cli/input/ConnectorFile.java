@@ -5,9 +5,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.support.Failure;
-import io.ctsync.sink.ChangeTrackingSinkConnector;
-import io.ctsync.source.ChangeTrackingSourceConnector;
+import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.source.inspect.SourceInspector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
@@ -27,21 +27,21 @@ public final class ConnectorFile {
     private static final int MAX_BYTES = 1 << 20;
 
     public enum Role {
-        SOURCE("--source", ChangeTrackingSourceConnector.class),
-        SINK("--sink", ChangeTrackingSinkConnector.class);
+        SOURCE("--source", "io.ctsync.source.ChangeTrackingSourceConnector"),
+        SINK("--sink", "io.ctsync.sink.ChangeTrackingSinkConnector");
 
         private final String option;
-        private final Class<?> connector;
+        private final String connector;
 
-        Role(String option, Class<?> connector) {
+        Role(String option, String connector) {
             this.option = option;
             this.connector = connector;
         }
 
         /** Connect also takes the simple name, with or without its last word. */
         private boolean isNamed(String name) {
-            return name.equals(connector.getName())
-                    || List.of(name, name + "Connector").contains(connector.getSimpleName());
+            return name.equals(connector)
+                    || List.of(name, name + "Connector").contains(connector.replaceFirst(".*\\.", ""));
         }
     }
 
@@ -74,8 +74,8 @@ public final class ConnectorFile {
             }
         }
         if (!role.isNamed(properties.getOrDefault("connector.class", "").strip())) {
-            throw Failure.badInput(path + ": " + role.option + " needs a config whose connector.class is "
-                    + role.connector.getName() + ".");
+            throw Failure.badInput(
+                    path + ": " + role.option + " needs a config whose connector.class is " + role.connector + ".");
         }
         if (name != null || root.hasNonNull("name")) {
             properties.put("name", (name != null ? name : root.path("name").asText()).strip());
@@ -96,9 +96,20 @@ public final class ConnectorFile {
         return name;
     }
 
-    public <C extends AbstractConfig> C as(Function<Map<String, String>, C> config) {
+    /** @param api null to go by the config alone, and not by what the running connector remembers */
+    public SourceInspector openSource(@Nullable ConnectApi api) {
+        return open(config -> new SourceInspector(config, api == null ? null : api.offsets(name())));
+    }
+
+    /** The sink's progress is kept under its name, so that must be known. */
+    public DestinationInspector openDestination() {
+        name();
+        return open(DestinationInspector::new);
+    }
+
+    private <T> T open(Function<Map<String, String>, T> inspector) {
         try {
-            return config.apply(properties);
+            return inspector.apply(properties);
         } catch (ConfigException e) {
             throw Failure.badInput(path + ": " + e.getMessage());
         }

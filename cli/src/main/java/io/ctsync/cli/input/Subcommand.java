@@ -50,10 +50,8 @@ public abstract class Subcommand implements Callable<Integer> {
     public final Integer call() {
         try {
             return run().code();
-        } catch (Failure failure) {
-            return show(failure).code();
-        } catch (KafkaException refusal) {
-            return show(Failure.noAnswer(String.valueOf(refusal.getMessage()))).code();
+        } catch (Failure | KafkaException e) {
+            return show(Failure.of(e)).code();
         }
     }
 

@@ -1,14 +1,15 @@
 package io.ctsync.cli.resync;
 
 import io.ctsync.cli.connect.Resync;
-import io.ctsync.cli.db.Replicated;
-import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
 import io.ctsync.cli.input.Subcommand;
+import io.ctsync.cli.input.TableArguments;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Report;
 import io.ctsync.common.model.TableName;
+import io.ctsync.source.inspect.InspectedTable;
+import io.ctsync.source.inspect.SourceInspector;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,10 +49,11 @@ public final class ResyncCommand extends Subcommand {
     protected Exit run() {
         ConnectorFile file = sourceFile();
         Resync resync = new Resync(connect.required(), file.name(), err());
-        try (SourceDb source = SourceDb.open(file)) {
-            List<TableName> tables =
-                    source.tables(names).stream().map(Replicated::name).toList();
-            resync.copyAgain(source.database().name(), tables);
+        try (SourceInspector source = file.openSource(null)) {
+            List<TableName> tables = TableArguments.resolve(source, names).stream()
+                    .map(InspectedTable::name)
+                    .toList();
+            resync.copyAgain(source.database(), tables);
             return show(new Marked(
                     file.name(), tables.stream().map(TableName::toString).toList()));
         }

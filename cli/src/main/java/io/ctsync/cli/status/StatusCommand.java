@@ -2,10 +2,6 @@ package io.ctsync.cli.status;
 
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.connect.ConnectorState;
-import io.ctsync.cli.connect.SourceOffsets;
-import io.ctsync.cli.db.Applied;
-import io.ctsync.cli.db.DestinationDb;
-import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
 import io.ctsync.cli.input.SinkOptions;
@@ -13,9 +9,14 @@ import io.ctsync.cli.input.Subcommand;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Failure;
 import io.ctsync.cli.support.Pause;
+import io.ctsync.sink.inspect.Applied;
+import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.source.inspect.SourceInspector;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -73,9 +74,9 @@ public final class StatusCommand extends Subcommand {
                 StatusReport report = look(api, sourceFile, sinkFile);
                 out().print(json() ? "" : System.console() == null ? System.lineSeparator() : CLEAR_SCREEN);
                 show(report);
-            } catch (Failure failure) {
+            } catch (Failure | KafkaException e) {
                 // The watch goes on through an outage, and ends only for bad input.
-                if (show(failure) == Exit.BAD_INPUT) {
+                if (show(Failure.of(e)) == Exit.BAD_INPUT) {
                     return Exit.BAD_INPUT;
                 }
             }
@@ -94,16 +95,16 @@ public final class StatusCommand extends Subcommand {
                         .stream()
                         .map(api::state)
                         .toList();
-        try (SourceDb source = SourceDb.open(sourceFile);
-                DestinationDb destination = sinkFile == null ? null : DestinationDb.open(sinkFile)) {
-            // The destination is read first and the source last, so that no version seems ahead of the one that
-            // feeds it.
-            Applied.All progress = destination == null ? Applied.All.NOTHING : destination.applied();
-            SourceOffsets offsets = source.follow(api, sourceFile.name());
-            return StatusReport.of(
-                    connectors,
-                    new TableStatusReader(source, offsets, destination, progress).tables(),
-                    maxLag == null ? DEFAULT_MAX_LAG : maxLag);
+        try (DestinationInspector destination = sinkFile == null ? null : sinkFile.openDestination()) {
+            // The destination is read first and the source last, so that no version seems ahead of the one that feeds
+            // it.
+            Applied.All progress = destination == null ? new Applied.All(Map.of()) : destination.applied();
+            try (SourceInspector source = sourceFile.openSource(api)) {
+                return StatusReport.of(
+                        connectors,
+                        new TableStatusReader(source, destination, progress).tables(),
+                        maxLag == null ? DEFAULT_MAX_LAG : maxLag);
+            }
         }
     }
 }

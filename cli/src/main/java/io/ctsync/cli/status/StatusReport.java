@@ -4,6 +4,7 @@ import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Report;
 import io.ctsync.cli.support.Text;
+import io.ctsync.common.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,7 +24,7 @@ record StatusReport(boolean healthy, List<String> problems, List<ConnectorState>
             if (table.problem() != null) {
                 problems.add(table.table() + ": " + table.problem());
             } else if (lag != null && lag > maxLagSeconds) {
-                problems.add(table.table() + " is " + Text.duration(lag) + " behind.");
+                problems.add(table.table() + " is " + Durations.text(lag) + " behind.");
             } else if (lag == null && pending != null && pending > 0) {
                 problems.add(table.table() + " is behind, and for how long isn't known.");
             }

@@ -1,6 +1,7 @@
 package io.ctsync.cli.status;
 
 import io.ctsync.cli.support.Text;
+import io.ctsync.common.Durations;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -58,6 +59,6 @@ record TableStatus(
     }
 
     private String time(@Nullable Long seconds) {
-        return seconds == null ? "-" : (estimated && seconds > 0 ? "~" : "") + Text.duration(seconds);
+        return seconds == null ? "-" : (estimated && seconds > 0 ? "~" : "") + Durations.text(seconds);
     }
 }

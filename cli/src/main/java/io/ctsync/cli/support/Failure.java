@@ -1,5 +1,7 @@
 package io.ctsync.cli.support;
 
+import org.apache.kafka.common.config.ConfigException;
+
 /** Ends a command with a message that is fit for the user, and holds no secret. */
 public final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -17,6 +19,15 @@ public final class Failure extends RuntimeException {
 
     public static Failure noAnswer(String message) {
         return new Failure(Exit.NO_ANSWER, message);
+    }
+
+    /** The connectors' classes throw Kafka's exceptions, whose messages are fit for the user too. */
+    public static Failure of(RuntimeException error) {
+        return error instanceof Failure failure
+                ? failure
+                : new Failure(
+                        error instanceof ConfigException ? Exit.BAD_INPUT : Exit.NO_ANSWER,
+                        String.valueOf(error.getMessage()));
     }
 
     public Exit exit() {

@@ -2,7 +2,6 @@ package io.ctsync.cli.support;
 
 import static java.util.stream.Collectors.joining;
 
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -19,17 +18,6 @@ public final class Text {
 
     public static String count(long count, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
-    }
-
-    /** The two largest units, as in 2d 3h. */
-    public static String duration(long seconds) {
-        Duration time = Duration.ofSeconds(seconds);
-        if (time.toDays() > 0) {
-            return time.toDays() + "d " + time.toHoursPart() + "h";
-        } else if (time.toHours() > 0) {
-            return time.toHours() + "h " + time.toMinutesPart() + "m";
-        }
-        return (time.toMinutes() > 0 ? time.toMinutes() + "m " : "") + time.toSecondsPart() + "s";
     }
 
     public static List<String> columns(List<List<String>> rows) {

@@ -1,19 +1,11 @@
 package io.ctsync.cli.verify;
 
-import io.ctsync.cli.db.DestinationDb;
-import io.ctsync.cli.db.Replicated;
-import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.support.ProgressBar;
-import io.ctsync.common.model.Column;
-import io.ctsync.common.sqlserver.ValueReader;
-import io.ctsync.sink.model.Binding;
-import io.ctsync.source.sql.Query;
-import io.ctsync.source.sql.TableSql;
+import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.sink.inspect.ReplicaTable;
+import io.ctsync.source.inspect.InspectedTable;
+import io.ctsync.source.inspect.SourceInspector;
 import java.io.IOException;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** One reading of a table on both sides, and what differed in it. */
 final class Scan {
@@ -29,11 +21,10 @@ final class Scan {
 
     /** What stays the same from one scan of a table to the next. */
     record Comparison(
-            SourceDb source,
-            DestinationDb destination,
-            Replicated table,
-            Binding binding,
-            boolean countsExtra,
+            SourceInspector source,
+            DestinationInspector destination,
+            InspectedTable table,
+            ReplicaTable replica,
             boolean streams,
             int maxKeys) {}
 
@@ -56,24 +47,27 @@ final class Scan {
      * @param suspects gets those of this one
      */
     void run(Spill facts, boolean recheck, long applied, Spill suspects, ProgressBar bar) throws IOException {
-        SourceDb source = comparison.source();
-        DestinationDb destination = comparison.destination();
-        Binding binding = comparison.binding();
-        RowHasher hasher = new RowHasher(
-                binding, source.config().encoding(), destination.dialect().isExact());
-        source.quietly(() -> readSource(hasher, facts, bar));
-        destination.ask(() -> {
-            destination.dialect().scan(binding, row -> {
-                facts.add(hasher.ofDestination(row));
-                bar.step();
-            });
-            return facts;
+        SourceInspector source = comparison.source();
+        InspectedTable table = comparison.table();
+        ReplicaTable replica = comparison.replica();
+        RowHasher hasher = new RowHasher(replica.columns(), source.encoding());
+        source.scan(
+                table,
+                replica.columns().stream().map(ReplicaTable.Counterpart::source).toList(),
+                row -> {
+                    facts.add(hasher.ofSource(Spill.Kind.SOURCE_ROW, row));
+                    rows++;
+                    bar.step();
+                });
+        comparison.destination().scan(replica, row -> {
+            facts.add(hasher.ofDestination(row));
+            bar.step();
         });
         if (comparison.streams()) {
-            source.quietly(() -> readChanges(hasher, facts, applied));
+            source.scanChangedKeys(table, applied, key -> facts.add(hasher.ofSource(Spill.Kind.CHANGED, key)));
         }
         Pairing.forEach(facts, Pairing.MEMORY_BYTES, pair -> {
-            if (pair.isEqual() || (pair.isExtra() && !comparison.countsExtra())) {
+            if (pair.isEqual() || (pair.isExtra() && !replica.isMirror())) {
                 healing |= pair.isSuspect() && !pair.isChanged();
             } else if (pair.isChanged() || (comparison.streams() && recheck && !pair.isSuspect())) {
                 inFlight++;
@@ -82,44 +76,5 @@ final class Scan {
                 suspects.add(new Spill.Fact(Spill.Kind.SUSPECT, pair.id(), 0, ""));
             }
         });
-    }
-
-    private Spill readSource(RowHasher hasher, Spill facts, ProgressBar bar) throws SQLException {
-        Replicated table = comparison.table();
-        List<Column> columns = comparison.binding().columns().stream()
-                .map(Binding.Bound::source)
-                .toList();
-        String sql = new TableSql(table.name(), columns, Set.of(), table.filter()).allRows();
-        comparison.source().session().forEach(sql, List.of(), row -> {
-            facts.add(hasher.ofSource(Spill.Kind.SOURCE_ROW, values(new ValueReader(row, 1), columns)));
-            rows++;
-            bar.step();
-        });
-        return facts;
-    }
-
-    private Spill readChanges(RowHasher hasher, Spill facts, long since) throws SQLException {
-        List<Column> key = comparison.table().key();
-        // The range has no upper bound, since a key that changes again takes the newer version.
-        Query query = new TableSql(comparison.table().name(), key, Set.of(), null)
-                .changes(since, Long.MAX_VALUE, List.of(), false);
-        comparison.source().session().forEach(query.sql(), query.parameters(), row -> {
-            boolean present = row.getInt(4) == TableSql.PRESENT;
-            ValueReader reader = new ValueReader(row, 5);
-            facts.add(hasher.ofSource(Spill.Kind.CHANGED, values(reader, key)));
-            // Change Tracking may have another spelling of the key than the row has.
-            if (present) {
-                facts.add(hasher.ofSource(Spill.Kind.CHANGED, values(reader, key)));
-            }
-        });
-        return facts;
-    }
-
-    private static @Nullable Object[] values(ValueReader reader, List<Column> columns) throws SQLException {
-        @Nullable Object[] values = new Object[columns.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = reader.read(columns.get(i).type());
-        }
-        return values;
     }
 }

@@ -1,9 +1,9 @@
 package io.ctsync.cli.verify;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import io.ctsync.cli.db.Replicated;
 import io.ctsync.cli.support.Text;
-import io.ctsync.sink.inspect.TablePreview;
+import io.ctsync.common.check.Finding;
+import io.ctsync.source.inspect.InspectedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +33,7 @@ record TableResult(
         UNDECIDED
     }
 
-    static TableResult of(Replicated table, Verdict verdict, Scan scan, List<String> notes) {
+    static TableResult of(InspectedTable table, Verdict verdict, Scan scan, List<String> notes) {
         return new TableResult(
                 table.name().toString(),
                 verdict,
@@ -46,7 +46,7 @@ record TableResult(
                 verdict == Verdict.DIFFERENT);
     }
 
-    static TableResult withoutKeys(Replicated table, Verdict verdict, String reason) {
+    static TableResult withoutKeys(InspectedTable table, Verdict verdict, String reason) {
         Differences.Listed none = new Differences.Listed(0, List.of());
         return new TableResult(
                 table.name().toString(),
@@ -61,7 +61,7 @@ record TableResult(
     }
 
     /** Values that the source no longer sends make a table differ, and no copy clears them. */
-    TableResult withLeftovers(List<TablePreview.Leftover> leftovers) {
+    TableResult withLeftovers(List<Finding> leftovers) {
         return leftovers.isEmpty()
                 ? this
                 : new TableResult(
@@ -72,7 +72,7 @@ record TableResult(
                         missing,
                         extra,
                         differing,
-                        Stream.concat(notes.stream(), leftovers.stream().map(TablePreview.Leftover::message))
+                        Stream.concat(notes.stream(), leftovers.stream().map(Finding::text))
                                 .toList(),
                         needsCopy);
     }

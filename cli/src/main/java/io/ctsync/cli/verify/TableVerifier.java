@@ -1,23 +1,20 @@
 package io.ctsync.cli.verify;
 
-import io.ctsync.cli.db.Applied;
-import io.ctsync.cli.db.DestinationDb;
-import io.ctsync.cli.db.Replicated;
-import io.ctsync.cli.db.SourceDb;
+import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.ProgressBar;
 import io.ctsync.common.model.Column;
-import io.ctsync.sink.inspect.TablePreview;
-import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.schema.TablePlan;
-import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.inspect.Applied;
+import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.sink.inspect.ReplicaTable;
+import io.ctsync.source.inspect.InspectedTable;
+import io.ctsync.source.inspect.SourceInspector;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one table, and scans it again until its differences can't be rows on their way. */
@@ -26,21 +23,29 @@ final class TableVerifier {
     private static final Duration MAX_WAIT = Duration.ofMinutes(5);
     private static final Duration POLL = Duration.ofMillis(200);
 
-    /** @param settle how long a partition must stand still to count as caught up */
-    record Settings(int maxKeys, Duration settle, ProgressBar bar) {}
+    /**
+     * @param settle how long a partition must stand still to count as caught up
+     * @param mayKeepOutMore whether the source may leave out a column that the config no longer names
+     * @param connectors asks Connect; gives none without --connect
+     */
+    record Settings(
+            int maxKeys,
+            Duration settle,
+            ProgressBar bar,
+            boolean mayKeepOutMore,
+            Supplier<List<ConnectorState>> connectors) {}
 
-    private final SourceDb source;
-    private final DestinationDb destination;
-    private final Replicated table;
-    private final Flow flow;
+    private final SourceInspector source;
+    private final DestinationInspector destination;
+    private final InspectedTable table;
     private final Settings settings;
     private final List<String> notes = new ArrayList<>();
 
-    TableVerifier(SourceDb source, DestinationDb destination, Replicated table, Flow flow, Settings settings) {
+    TableVerifier(SourceInspector source, DestinationInspector destination, InspectedTable table, Settings settings) {
         this.source = source;
         this.destination = destination;
         this.table = table;
-        this.flow = flow;
+
         this.settings = settings;
     }
 
@@ -49,37 +54,33 @@ final class TableVerifier {
         TableResult result = concealed.isPresent()
                 ? TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, concealed.get())
                 : compareRows();
-        return result.withLeftovers(destination.leftovers(table));
+        return result.withLeftovers(destination.leftovers(table.sent()));
     }
 
     private TableResult compareRows() throws IOException {
         Applied applied = applied();
         // An empty table's copy has no record that could be applied.
-        if (flow.copySent() && applied.version() == null && source.countRows(table) > 0) {
+        if (table.progress().filter(InspectedTable.Progress::beganWithCopy).isPresent()
+                && applied.version() == null
+                && source.countRows(table) > 0) {
             return notBegun();
         }
-        TablePlan plan = destination.ask(() ->
-                new TablePreview(destination.dialect(), destination.config()).present(table.sent(), table.stamp()));
-        Binding binding = plan.binding();
-        if (!plan.exists()) {
+        ReplicaTable replica = destination.replicaOf(table.sent());
+        if (!replica.exists()) {
             return TableResult.withoutKeys(
-                    table, TableResult.Verdict.DIFFERENT, "The destination has no table " + binding.table() + ".");
+                    table, TableResult.Verdict.DIFFERENT, "The destination has no table " + replica.name() + ".");
         }
-        if (destination.isCopying(table, binding.table())) {
+        if (destination.isCopying(table.sent(), replica)) {
             return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, "The sink is applying a copy of it.");
         }
-        boolean countsExtra = binding.isMirror();
-        if (!countsExtra) {
+        if (!replica.isMirror()) {
             notes.add("Extra rows don't count, since the sink is set to keep them or several sources feed the table.");
         }
-        boolean lostColumn = noteColumns(plan);
-        if (flow.end() != null) {
-            notes.add(flow.end());
-        }
+        boolean lostColumn = noteColumns(replica);
+        Optional<String> end = whyNothingIsInFlight();
+        end.ifPresent(notes::add);
         Scan scan = compare(
-                applied,
-                new Scan.Comparison(
-                        source, destination, table, binding, countsExtra, flow.end() == null, settings.maxKeys()));
+                applied, new Scan.Comparison(source, destination, table, replica, end.isEmpty(), settings.maxKeys()));
         if (scan == null) {
             return TableResult.withoutKeys(
                     table,
@@ -90,7 +91,7 @@ final class TableVerifier {
         if (hiddenRows.isPresent()) {
             return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, hiddenRows.get());
         } else if (scan.differences() > 0 || lostColumn) {
-            if (scan.differences() > 0 && flow.end() == null && table.hasForgotten(applied.version())) {
+            if (scan.differences() > 0 && end.isEmpty() && table.hasForgotten(applied.version())) {
                 notes.add(
                         "Change Tracking no longer reaches back to the applied version. If the sink is behind, and the table not just idle, these rows may be in flight.");
             }
@@ -98,17 +99,30 @@ final class TableVerifier {
         } else if (scan.inFlight > 0 && applied.version() == null) {
             return notBegun();
         }
-        Optional<String> halted = scan.inFlight > 0 ? flow.haltedConnector() : Optional.empty();
+        Optional<String> halted = scan.inFlight > 0
+                ? settings.connectors().get().stream()
+                        .filter(connector -> !connector.running())
+                        .map(ConnectorState::name)
+                        .findFirst()
+                : Optional.empty();
         halted.ifPresent(name -> notes.add("The rows in flight may not arrive, since " + name + " isn't running."));
-        boolean equal = halted.isEmpty() && plan.absent().isEmpty();
+        boolean equal = halted.isEmpty() && replica.absent().isEmpty();
         return TableResult.of(table, equal ? TableResult.Verdict.EQUAL : TableResult.Verdict.UNDECIDED, scan, notes);
+    }
+
+    private Optional<String> whyNothingIsInFlight() {
+        return source.sendsChanges()
+                ? table.lostHistory()
+                        .map(cause -> "Its history is lost, so nothing is in flight: " + cause + ". Run ctsync resync "
+                                + table.name())
+                : Optional.of("With snapshot.mode=initial_only no change is sent, so nothing is in flight.");
     }
 
     private TableResult notBegun() {
         return TableResult.withoutKeys(
                 table,
                 TableResult.Verdict.UNDECIDED,
-                "No sink named " + destination.config().name() + " has applied any of it yet.");
+                "No sink named " + destination.sinkName() + " has applied any of it yet.");
     }
 
     /** Null if the differences were still going away at the end. */
@@ -160,29 +174,23 @@ final class TableVerifier {
     }
 
     private Applied applied() {
-        return Applied.of(table, destination.applied());
+        return destination.applied().of(table.sent());
     }
 
     /** Returns whether the destination has lost a column that the sink had been writing. */
-    private boolean noteColumns(TablePlan plan) {
-        List<Binding.Bound> bound = plan.binding().columns();
-        Set<Integer> linked = plan.feeds().sources().stream()
-                .filter(links -> links.origin().equals(table.sent().origin())
-                        && links.tableCreated() == table.stamp().tableCreated())
-                .flatMap(links -> links.links().stream())
-                .map(ColumnLineage.Link::id)
-                .collect(Collectors.toSet());
+    private boolean noteColumns(ReplicaTable replica) {
         boolean lost = false;
         for (Column column : table.sent().columns()) {
-            if (plan.absent().contains(column)) {
-                lost |= linked.contains(column.id());
+            if (replica.absent().contains(column)) {
+                lost |= replica.hasWritten(column);
                 notes.add("The destination has no column for " + column.name()
-                        + (linked.contains(column.id())
+                        + (replica.hasWritten(column)
                                 ? " any more."
-                                : flow.mayKeepOutMore()
+                                : settings.mayKeepOutMore()
                                         ? ". An exclusion matches nothing, so this may be its column under a new name. Write that name in the config, or give --connect."
                                         : " yet. With auto.evolve off, ctsync check has the statement."));
-            } else if (bound.stream().noneMatch(pair -> pair.source().equals(column) && !pair.isRewritten())) {
+            } else if (replica.columns().stream()
+                    .noneMatch(pair -> pair.source().equals(column) && pair.isComparable())) {
                 notes.add("Not compared, since the destination generates, pads or reformats it: " + column.name());
             }
         }

@@ -6,21 +6,19 @@ import static java.util.stream.Collectors.joining;
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.connect.Resync;
-import io.ctsync.cli.connect.SourceOffsets;
-import io.ctsync.cli.db.DestinationDb;
-import io.ctsync.cli.db.Replicated;
-import io.ctsync.cli.db.SourceDb;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
 import io.ctsync.cli.input.SinkOptions;
 import io.ctsync.cli.input.Subcommand;
+import io.ctsync.cli.input.TableArguments;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Failure;
 import io.ctsync.cli.support.ProgressBar;
 import io.ctsync.cli.support.Text;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.config.ProcedureNames;
-import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.source.inspect.InspectedTable;
+import io.ctsync.source.inspect.SourceInspector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -88,17 +86,23 @@ public final class VerifyCommand extends Subcommand {
         ConnectorFile sinkFile =
                 sink.file().orElseThrow(() -> Failure.badInput("Give the sink's JSON with --sink or CTSYNC_SINK."));
         ConnectApi api = repair ? connect.required() : connect.optional().orElse(null);
-        try (SourceDb source = SourceDb.open(sourceFile)) {
-            String database = source.database().name();
-            SourceOffsets offsets = api == null ? null : source.follow(api, sourceFile.name());
+        try (SourceInspector source = sourceFile.openSource(api);
+                DestinationInspector destination = sinkFile.openDestination()) {
             Supplier<List<ConnectorState>> connectors =
                     () -> api == null ? List.of() : List.of(api.state(sourceFile.name()), api.state(sinkFile.name()));
+            ProgressBar bar =
+                    new ProgressBar(Objects.requireNonNullElse(progress, System.console() != null) ? err() : null);
+            TableVerifier.Settings settings = new TableVerifier.Settings(
+                    maxKeys, Duration.ofSeconds(settle), bar, source.mayKeepOutMore(), connectors);
             List<TableResult> results = new ArrayList<>();
             List<TableName> differing = new ArrayList<>();
-            for (Replicated table : taken(source, sinkFile)) {
-                TableResult result = offsets != null && !offsets.isCopied(table.name())
+            for (InspectedTable table : taken(source, destination)) {
+                TableResult result = api != null
+                                && table.progress()
+                                        .filter(InspectedTable.Progress::isCopied)
+                                        .isEmpty()
                         ? TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, "Its copy isn't complete.")
-                        : verify(sourceFile, sinkFile, table, Flow.of(source, table, offsets, connectors));
+                        : verify(sourceFile, destination, table, settings);
                 results.add(result);
                 if (result.needsCopy()) {
                     differing.add(table.name());
@@ -108,7 +112,7 @@ public final class VerifyCommand extends Subcommand {
                 return show(new VerifyReport(results, List.of()));
             }
             try {
-                new Resync(requireNonNull(api), sourceFile.name(), err()).copyAgain(database, differing);
+                new Resync(requireNonNull(api), sourceFile.name(), err()).copyAgain(source.database(), differing);
             } catch (Failure failure) {
                 show(new VerifyReport(results, List.of()));
                 err().println(Text.printable("The repair failed. " + failure.getMessage()));
@@ -119,13 +123,12 @@ public final class VerifyCommand extends Subcommand {
         }
     }
 
-    private List<Replicated> taken(SourceDb source, ConnectorFile sinkFile) {
-        List<Replicated> tables = source.tables(names);
-        List<Replicated> taken = tables.stream()
-                .filter(table -> DestinationDb.takes(sinkFile, table))
-                .toList();
+    private List<InspectedTable> taken(SourceInspector source, DestinationInspector destination) {
+        List<InspectedTable> tables = TableArguments.resolve(source, names);
+        List<InspectedTable> taken =
+                tables.stream().filter(table -> destination.takes(table.sent())).toList();
         if (taken.isEmpty() || (!names.isEmpty() && taken.size() < tables.size())) {
-            Replicated left = tables.stream()
+            InspectedTable left = tables.stream()
                     .filter(table -> !taken.contains(table))
                     .findFirst()
                     .orElseThrow();
@@ -133,13 +136,13 @@ public final class VerifyCommand extends Subcommand {
                     "The sink doesn't subscribe to " + left.sent().topic() + ", the topic of " + left.name()
                             + ". Check its topics.regex, and that the two files belong together.");
         }
-        return comparable(taken, sinkFile.as(SinkConfig::new).procedureNames());
+        return comparable(taken, destination);
     }
 
     /** A table whose rows go to a procedure has no counterpart. */
-    private List<Replicated> comparable(List<Replicated> tables, ProcedureNames procedures) {
-        List<Replicated> written = tables.stream()
-                .filter(table -> procedures.upsertOf(table.name()).isEmpty())
+    private List<InspectedTable> comparable(List<InspectedTable> tables, DestinationInspector destination) {
+        List<InspectedTable> written = tables.stream()
+                .filter(table -> destination.hasTableFor(table.sent()))
                 .toList();
         if (written.size() < tables.size()) {
             String note = "These go to procedures, and so can't be compared: "
@@ -156,34 +159,24 @@ public final class VerifyCommand extends Subcommand {
         return written;
     }
 
-    /** Verifies one table on connections of its own, so that its failure doesn't cost the results of the others. */
-    private TableResult verify(ConnectorFile sourceFile, ConnectorFile sinkFile, Replicated table, Flow flow) {
-        ProgressBar bar =
-                new ProgressBar(Objects.requireNonNullElse(progress, System.console() != null) ? err() : null);
-        SourceDb source = SourceDb.open(sourceFile);
-        try (source) {
-            DestinationDb destination = DestinationDb.open(sinkFile);
-            try (destination) {
-                return new TableVerifier(
-                                source,
-                                destination,
-                                table,
-                                flow,
-                                new TableVerifier.Settings(maxKeys, Duration.ofSeconds(settle), bar))
-                        .run();
-            } catch (ConnectException e) {
-                return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, String.valueOf(e.getMessage()));
-            } catch (Failure e) {
-                if (e.exit() == Exit.BAD_INPUT) {
-                    throw e;
-                }
-                return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, e.getMessage());
+    /** Each table gets a connection of its own to the source, so that its failure doesn't cost the results of the others. */
+    private TableResult verify(
+            ConnectorFile sourceFile,
+            DestinationInspector destination,
+            InspectedTable table,
+            TableVerifier.Settings settings) {
+        try (SourceInspector source = sourceFile.openSource(null)) {
+            return new TableVerifier(source, destination, table, settings).run();
+        } catch (ConnectException | Failure e) {
+            if (Failure.of(e).exit() == Exit.BAD_INPUT) {
+                throw e;
             }
+            return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, String.valueOf(e.getMessage()));
         } catch (IOException | UncheckedIOException e) {
             throw Failure.noAnswer("Can't use temporary files in " + System.getProperty("java.io.tmpdir") + ": " + e
                     + ". Free some space, or name another folder with JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=FOLDER.");
         } finally {
-            bar.clear();
+            settings.bar().clear();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.ctsync.common.config;
 
+import io.ctsync.common.check.Finding;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.connect.errors.ConnectException;
 
 /**
  * Before 4.0, Connect drops a record whose converter throws a retriable error, as Confluent's does while its registry is down
@@ -38,28 +38,25 @@ public final class ConverterCheck {
         return !MENDED.matcher(connectVersion).matches();
     }
 
-    /** By key, what rules out the converters that a config names, on a worker before 4.0. */
-    public static Map<String, String> problemsOnOldWorkers(Map<String, String> properties) {
-        Map<String, String> problems = problems(properties, new Properties());
-        problems.keySet().retainAll(properties.keySet());
-        return problems;
-    }
-
-    public static void validate(Problems problems, Map<String, String> properties) {
-        onThisWorker(properties).forEach(problems::add);
+    /** Warnings for the converters that a config names, for where the workers' version isn't known. */
+    public static List<Finding> onOldWorkers(Map<String, String> properties) {
+        return problems(properties, new Properties()).entrySet().stream()
+                .filter(problem -> properties.containsKey(problem.getKey()))
+                .map(problem -> Finding.Code.MAY_LOSE.at(problem.getKey(), problem.getValue()))
+                .toList();
     }
 
     /** Refuses such a converter in a task, since Connect can start one with a config that it never validated. */
     public static void require(Map<String, String> properties) {
-        onThisWorker(properties).forEach((key, problem) -> {
-            throw new ConnectException(key + ": " + problem);
-        });
+        Finding.requireNoProblem(onThisWorker(properties));
     }
 
-    private static Map<String, String> onThisWorker(Map<String, String> properties) {
-        return workerDropsRecords()
-                ? problems(properties, workerProperties(System.getProperty("sun.java.command", "")))
-                : Map.of();
+    static List<Finding> onThisWorker(Map<String, String> properties) {
+        return !workerDropsRecords()
+                ? List.of()
+                : problems(properties, workerProperties(System.getProperty("sun.java.command", ""))).entrySet().stream()
+                        .map(problem -> Finding.invalidOption(problem.getKey(), problem.getValue()))
+                        .toList();
     }
 
     static Map<String, String> problems(Map<String, String> properties, Properties worker) {

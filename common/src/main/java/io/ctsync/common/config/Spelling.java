@@ -1,5 +1,6 @@
 package io.ctsync.common.config;
 
+import io.ctsync.common.check.Finding;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,36 +63,20 @@ public final class Spelling {
         this.guardAdvice = guardAdvice;
     }
 
-    /** Each unknown key that was meant to keep data safe, with its error. To ignore one would do the harm that it forbids. */
-    public Map<String, String> refusals(Collection<String> keys) {
-        Map<String, String> refusals = new TreeMap<>();
-        for (String key : unknown(keys)) {
-            meant(key)
-                    .filter(right -> guardAdvice.apply(plain(right)).isPresent())
-                    .map(right -> "Write '" + right + "' in its place.")
-                    .or(() -> guardAdvice.apply(plain(key)))
-                    .ifPresent(advice ->
-                            refusals.put(key, "'" + key + "' isn't an option, so it would guard nothing. " + advice));
-        }
-        return refusals;
+    /** One for each unknown key. That of a key which was meant to keep data safe is an error, since ignoring it would do the harm that it forbids. */
+    public List<Finding> findings(Collection<String> keys) {
+        return unknown(keys).stream().sorted().map(this::finding).toList();
     }
 
-    /** Refuses such keys at a start, since Connect can start a connector with a config that it never validated. */
-    public void requireNoRefusals(Collection<String> keys) {
-        Collection<String> refusals = refusals(keys).values();
-        if (!refusals.isEmpty()) {
-            throw new ConnectException(String.join(" ", refusals));
-        }
-    }
-
-    /** Each other unknown key, with a remark on it. */
-    public Map<String, String> remarks(Collection<String> keys) {
-        Map<String, String> remarks = new TreeMap<>();
-        unknown(keys)
-                .forEach(key -> remarks.put(
+    private Finding finding(String key) {
+        return meant(key)
+                .filter(right -> guardAdvice.apply(plain(right)).isPresent())
+                .map(right -> "Write '" + right + "' in its place.")
+                .or(() -> guardAdvice.apply(plain(key)))
+                .map(advice -> Finding.invalidOption(
+                        key, "'" + key + "' isn't an option, so it would guard nothing. " + advice))
+                .orElseGet(() -> Finding.Code.IGNORED_OPTION.at(
                         key, meant(key).map(right -> advice(key, right)).orElse(ignored(key))));
-        remarks.keySet().removeAll(refusals(keys).keySet());
-        return remarks;
     }
 
     private List<String> unknown(Collection<String> keys) {

@@ -1,6 +1,7 @@
 package io.ctsync.common.jdbc;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import java.net.URL;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Where a database is and how to log in. It also keeps that login's secrets out of messages. */
@@ -134,6 +136,16 @@ public final class Endpoint {
             return message + " (If the server is merely slow, raise socketTimeout in " + URL + ".)";
         }
         return error.getErrorCode() == 0 ? message : message + " (error " + error.getErrorCode() + ")";
+    }
+
+    /** Does the work for a person, who is told of its failure without the login's secrets. */
+    public <T> T explaining(String side, SqlSession.Task<T> work) {
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw new ConnectException("The " + side + " database failed: " + describe(e)
+                    + (SqlErrors.isTransient(e) ? " Try again." : " Run ctsync check for the fix."));
+        }
     }
 
     private boolean sets(String key) {

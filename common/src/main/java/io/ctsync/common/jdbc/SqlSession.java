@@ -34,6 +34,10 @@ public final class SqlSession implements AutoCloseable {
         void handle(ResultSet row) throws SQLException;
     }
 
+    public interface Task<T> {
+        T run() throws SQLException;
+    }
+
     public interface Work {
         void run() throws SQLException;
     }

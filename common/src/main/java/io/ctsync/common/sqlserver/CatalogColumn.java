@@ -1,6 +1,7 @@
 package io.ctsync.common.sqlserver;
 
 import io.ctsync.common.model.Column;
+import java.util.List;
 
 /**
  * A column as SQL Server's catalog has it.
@@ -16,4 +17,8 @@ public record CatalogColumn(
         boolean hasDefault,
         boolean computed,
         boolean masked,
-        boolean encrypted) {}
+        boolean encrypted) {
+    public static List<Column> plain(List<CatalogColumn> columns) {
+        return columns.stream().map(CatalogColumn::column).toList();
+    }
+}

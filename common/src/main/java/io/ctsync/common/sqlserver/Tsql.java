@@ -15,6 +15,10 @@ public final class Tsql {
         return quote(name.schema()) + "." + quote(name.table());
     }
 
+    public static String literal(String text) {
+        return "N'" + text.replace("'", "''") + "'";
+    }
+
     /** A type as a column definition needs it. */
     public static String withCollation(SqlType type) {
         return type.declaration() + collate(type);

@@ -2,6 +2,7 @@ package io.ctsync.common.sqlserver;
 
 import static java.util.Objects.requireNonNull;
 
+import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.List;
 import microsoft.sql.Vector;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,14 @@ public final class ValueReader {
     public ValueReader(ResultSet row, int firstIndex) {
         this.row = row;
         this.next = firstIndex;
+    }
+
+    public @Nullable Object[] read(List<Column> columns) throws SQLException {
+        @Nullable Object[] values = new Object[columns.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = read(columns.get(i).type());
+        }
+        return values;
     }
 
     public @Nullable Object read(SqlType type) throws SQLException {

@@ -49,6 +49,19 @@ class PackageOrderTest {
                 .containsExactly("UnitOfWork");
     }
 
+    @Test
+    void theCommandLineReachesTheConnectorsOnlyThroughInspect() {
+        JavaClasses classes = new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("io.ctsync.cli");
+        assertThat(classes.stream()
+                        .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                        .map(use -> use.getTargetClass().getBaseComponentType().getPackageName())
+                        .filter(name -> name.matches("io\\.ctsync\\.(source|sink).*"))
+                        .distinct())
+                .containsExactlyInAnyOrder("io.ctsync.source.inspect", "io.ctsync.sink.inspect");
+    }
+
     private static boolean breaksOrder(Dependency use, Map<String, Integer> layers) {
         String from = use.getOriginClass().getPackageName();
         String to = use.getTargetClass().getBaseComponentType().getPackageName();

@@ -6,6 +6,7 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 import io.ctsync.common.config.Choices;
 import io.ctsync.common.config.GuardKeys;
 import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.config.OptionCheck;
 import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.TableName;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.PatternSyntaxException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -66,6 +68,10 @@ public final class SinkConfig extends AbstractConfig {
                         : GuardKeys.counterpart(key)
                                 .map(option ->
                                         "The sink writes all that it gets, so set " + option + " on the source."));
+    }
+
+    public static OptionCheck check(Map<String, String> properties) {
+        return new OptionCheck(definition(), spelling(), properties);
     }
 
     private static ConfigDef whereAndWhatToWrite() {
@@ -265,10 +271,14 @@ public final class SinkConfig extends AbstractConfig {
 
     public boolean subscribesTo(String topic) {
         String regex = connectOption(SinkTask.TOPICS_REGEX_CONFIG);
-        return regex.isEmpty()
-                ? List.of(connectOption(SinkTask.TOPICS_CONFIG).split("\\s*,\\s*"))
-                        .contains(topic)
-                : topic.matches(regex);
+        try {
+            return regex.isEmpty()
+                    ? List.of(connectOption(SinkTask.TOPICS_CONFIG).split("\\s*,\\s*"))
+                            .contains(topic)
+                    : topic.matches(regex);
+        } catch (PatternSyntaxException e) {
+            throw new ConfigException("The sink's topics.regex is no regular expression. Correct it.");
+        }
     }
 
     private String connectOption(String key) {

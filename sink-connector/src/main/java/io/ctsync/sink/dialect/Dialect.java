@@ -33,9 +33,6 @@ public interface Dialect extends AutoCloseable {
     /** Why this database can't be a destination, with the fix. */
     Optional<String> databaseProblem() throws SQLException;
 
-    /** What the login lacks to create the sink's own tables, with the statement that grants it. */
-    Optional<String> permissionProblem(String stateSchema) throws SQLException;
-
     /** The tables that have this name in any letter case. */
     List<TableName> tablesNamed(TableName name) throws SQLException;
 

@@ -22,6 +22,9 @@ public interface Grants {
     /** The statements that would let the login create tables in the schema and write to them; none if it can. */
     List<String> toCreateIn(String schema) throws SQLException;
 
+    /** The statements that would let the login create any schema and table, for where the tables aren't known. */
+    List<String> toCreateAnything() throws SQLException;
+
     /** The statements that would let the login write to the table; none if it can. */
     List<String> toWrite(TableName table, boolean alters) throws SQLException;
 

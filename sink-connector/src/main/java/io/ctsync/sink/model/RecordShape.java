@@ -1,6 +1,7 @@
 package io.ctsync.sink.model;
 
 import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.common.wire.SentTable;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,11 @@ public record RecordShape(
                 stamp.fullCopy(),
                 stamp.definition(),
                 stamp.databaseId());
+    }
+
+    /** The shape that the table's next records will have. */
+    public static RecordShape of(SentTable table) {
+        return of(new SourceTable(table.origin(), table.topic(), table.columns(), false), table.stamp());
     }
 
     /** A quick test, which may miss an equal shape. */

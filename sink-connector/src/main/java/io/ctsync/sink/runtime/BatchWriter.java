@@ -1,5 +1,6 @@
 package io.ctsync.sink.runtime;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.sink.config.SinkConfig;
@@ -82,7 +83,8 @@ public final class BatchWriter implements AutoCloseable {
             throws SQLException {
         Dialect dialect = Dialects.connect(config, Endpoint.LOGIN_SECONDS);
         try {
-            new ProcedureFinder(dialect, config).requireAll();
+            // A procedure can be dropped after the config was validated.
+            Finding.requireNoProblem(new ProcedureFinder(dialect, config).findings());
             BatchWriter writer = new BatchWriter(config, dialect, partitionOffsets, metrics, deadLetters);
             writer.ensureState(List.of());
             return writer;

@@ -1,5 +1,6 @@
 package io.ctsync.sink.schema;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
@@ -172,6 +173,7 @@ public final class DestinationTables {
             return false;
         }
         if (plan.isSettled()) {
+            requireFeasible(shape, plan);
             keep(shape, plan);
         }
         return plan.isSettled() || deletesFromNoTable(shape, plan);
@@ -181,7 +183,9 @@ public final class DestinationTables {
         TablePlan plan = planner.plan(shape);
         if (deletesFromNoTable(shape, plan)) {
             return;
-        } else if (!plan.exists()) {
+        }
+        requireFeasible(shape, plan);
+        if (!plan.exists()) {
             create(plan);
             plan = planner.plan(shape);
         }
@@ -197,15 +201,14 @@ public final class DestinationTables {
         return !plan.exists() && shape.table().keyOnly();
     }
 
+    private void requireFeasible(RecordShape shape, TablePlan plan) throws SQLException {
+        Finding.requireNoProblem(
+                new PlanCheck(dialect, config).of(plan, !shape.table().keyOnly()));
+    }
+
     private void keep(RecordShape shape, TablePlan plan) throws SQLException {
         Binding binding = plan.binding();
-        if (!shape.table().keyOnly() && !plan.blocking().isEmpty()) {
-            TargetColumn column = plan.blocking().get(0);
-            throw new ConnectException("The column " + column.name() + " of " + plan.table()
-                    + " allows no NULL and has no default, and " + binding.origin()
-                    + " has no such column. Name its counterpart in " + SinkConfig.COLUMN_MAPPING + ", or run: "
-                    + ddl.alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
-        }
+
         dialect.requireMatchingKeys(binding);
         TableWriter writer = dialect.writerFor(binding);
         dialect.session().afterCommit(() -> {
@@ -220,10 +223,7 @@ public final class DestinationTables {
         TableName table = plan.table();
         Origin origin = plan.binding().origin();
         String statement = plan.statements().get(0);
-        if (!config.getBoolean(SinkConfig.AUTO_CREATE)) {
-            throw new ConnectException("The table " + table + " doesn't exist, and " + SinkConfig.AUTO_CREATE
-                    + " is off. Run: " + statement + "; then restart the task.");
-        }
+
         if (dialect.isTaken(table)) {
             throw new ConnectException("The name " + table
                     + " differs only in letter case from that of a table that another source table feeds. With "
@@ -246,21 +246,10 @@ public final class DestinationTables {
     }
 
     private void alter(TablePlan plan) throws SQLException {
-        List<String> statements = plan.statements();
-        if (plan.reusesNames() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
-            throw new ConnectException("In " + plan.table()
-                    + " a name passes from one column to another, which the sink can follow only if it makes the change itself. Turn "
-                    + SinkConfig.AUTO_EVOLVE + " on until it has run: " + String.join("; ", statements));
-        }
-        if (!statements.isEmpty() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
-            throw new ConnectException(
-                    "The table " + plan.table() + " no longer fits its source, and " + SinkConfig.AUTO_EVOLVE
-                            + " is off. Run: " + String.join("; ", statements) + "; then restart the task.");
-        }
         for (Listener listener : plan.retypes() ? retypeListeners : List.<Listener>of()) {
             listener.accept(plan.table());
         }
-        for (String statement : statements) {
+        for (String statement : plan.statements()) {
             dialect.runDdl(statement);
         }
     }

@@ -1,5 +1,6 @@
 package io.ctsync.sink.schema;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.ProcedureNames;
 import io.ctsync.sink.config.SinkConfig;
@@ -23,8 +24,9 @@ public final class ProcedureFinder {
         this.names = config.procedureNames();
     }
 
-    /** @param problems takes a config key and a message */
-    public void reportProblems(BiConsumer<String, String> problems) throws SQLException {
+    public List<Finding> findings() throws SQLException {
+        List<Finding> findings = new ArrayList<>();
+        BiConsumer<String, String> problems = (key, message) -> findings.add(Finding.invalidOption(key, message));
         boolean deletes = config.getBoolean(SinkConfig.DELETE_ENABLED);
         for (TableName table : names.upsertedTables()) {
             check(SinkConfig.UPSERT_PROCEDURES, names.upsertOf(table).orElseThrow(), problems);
@@ -52,15 +54,7 @@ public final class ProcedureFinder {
                     "A call could meet rows that the source doesn't have. Turn on " + SinkConfig.DELETE_ENABLED
                             + " and " + SinkConfig.DELETE_EXTRA + ", or replicate no calls.");
         }
-    }
-
-    /** Refuses a missing procedure in a task, since one can be dropped after the config was validated. */
-    public void requireAll() throws SQLException {
-        List<String> problems = new ArrayList<>();
-        reportProblems((key, problem) -> problems.add(key + ": " + problem));
-        if (!problems.isEmpty()) {
-            throw new ConnectException(String.join(" ", problems) + " Then restart the task.");
-        }
+        return findings;
     }
 
     public Procedure find(TableName name) throws SQLException {

@@ -20,7 +20,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a source table may write to a destination table, without harm to rows that aren't its own. It only reads. */
-public final class TableClaims {
+final class TableClaims {
     private final Dialect dialect;
     private final SinkConfig config;
     private final StateTables state;
@@ -100,7 +100,7 @@ public final class TableClaims {
         return links.inTable(tableId, dialect.hasRow(table, "1 = 1") ? links.generation() : null);
     }
 
-    public static String collision(String one, String other, TableName table) {
+    static String collision(String one, String other, TableName table) {
         return "Both " + one + " and " + other + " would be written to " + table
                 + ", where rows with the same key would overwrite each other. Give each its own table with "
                 + SinkConfig.TABLE_MAPPING + " or " + SinkConfig.TABLE_FORMAT
@@ -108,7 +108,7 @@ public final class TableClaims {
     }
 
     /** The source tables that have written to it. Records without a version have only ever been noted with the copies. */
-    public List<Origin> sourcesOf(TableName table, LineageStore.Feeds feeds) throws SQLException {
+    List<Origin> sourcesOf(TableName table, LineageStore.Feeds feeds) throws SQLException {
         List<Feed> noted = state.exist() ? copies.share(List.of(table)).feeds(table) : List.of();
         return Stream.concat(
                         feeds.sources().stream().map(ColumnLineage::origin),

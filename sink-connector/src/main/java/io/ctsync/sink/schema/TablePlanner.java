@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -50,10 +51,6 @@ public final class TablePlanner {
 
         this.procedures = new ProcedureBinder(dialect, config);
         this.claims = new TableClaims(dialect, config, state);
-    }
-
-    public TableClaims claims() {
-        return claims;
     }
 
     /** Where the sink must not write to the table, this throws why. */
@@ -110,12 +107,31 @@ public final class TablePlanner {
 
     /** The table as it is now, with no claim to it and no change: a source column that it lacks is left out of the binding. */
     public TablePlan asItIs(RecordShape shape) throws SQLException {
+        if (config.procedureNames().upsertOf(shape.table().origin().name()).isPresent()) {
+            return plan(shape);
+        }
         TableName table = findOtherThanSource(shape);
         if (table == null) {
             return ofNewTable(shape.table());
         }
         LineageStore.Feeds feeds = feeds(table);
         return ofTable(shape.table(), table, feeds, null, follow(shape, table, feeds, SchemaEvolution.Age.OUTDATED));
+    }
+
+    /** Why these source tables can't all go to this table, unless it is declared shared or they feed it already. */
+    public Optional<String> collision(TableName table, List<TableName> sources) throws SQLException {
+        if (sources.size() < 2 || config.isDeclaredShared(table)) {
+            return Optional.empty();
+        }
+        Set<String> feeding = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (TableName found : dialect.tablesNamed(table)) {
+            claims.sourcesOf(found, feeds(found))
+                    .forEach(origin -> feeding.add(origin.name().toString()));
+        }
+        return sources.stream().allMatch(source -> feeding.contains(source.toString()))
+                ? Optional.empty()
+                : Optional.of(TableClaims.collision(
+                        sources.get(0).toString(), sources.get(1).toString(), table));
     }
 
     private TablePlan ofTable(
@@ -141,7 +157,7 @@ public final class TablePlanner {
     private SchemaEvolution follow(
             RecordShape shape, TableName table, LineageStore.Feeds feeds, SchemaEvolution.Age age) throws SQLException {
         SourceTable source = shape.table();
-        Function<Column, String> wantedName = column -> wantedName(source, column);
+        Function<Column, String> wantedName = column -> wantedName(source.origin(), column);
         List<ColumnLineage.Link> links = feeds.from(source.origin())
                 .map(known -> !shape.stamped() || known.tableCreated() == shape.tableCreated()
                         ? known.links()
@@ -155,7 +171,7 @@ public final class TablePlanner {
         return evolution;
     }
 
-    public LineageStore.Feeds feeds(TableName table) throws SQLException {
+    private LineageStore.Feeds feeds(TableName table) throws SQLException {
         return state.exist() ? state.lineage().read(table) : LineageStore.Feeds.NONE;
     }
 
@@ -244,7 +260,7 @@ public final class TablePlanner {
                 Column.keyOf(source.columns()).stream().map(target).toList());
     }
 
-    TableName wantedName(SourceTable source) {
+    public TableName wantedName(SourceTable source) {
         TableName named = naming.table(source.origin(), source.topic(), ddl.defaultSchema());
         if (StateTables.isReserved(named, config.stateSchema())) {
             throw new ConnectException("The table " + named + " would lie among the sink's own. Rename it with "
@@ -253,12 +269,12 @@ public final class TablePlanner {
         return new TableName(ddl.legalName(named.schema()), ddl.legalName(named.table()));
     }
 
-    public String wantedName(SourceTable source, Column column) {
-        return ddl.legalColumnName(naming.column(source.origin(), column.name()));
+    public String wantedName(Origin origin, Column column) {
+        return ddl.legalColumnName(naming.column(origin, column.name()));
     }
 
     private TargetColumn newColumn(SourceTable source, Column column) {
-        return ddl.columnFor(column, wantedName(source, column));
+        return ddl.columnFor(column, wantedName(source.origin(), column));
     }
 
     private static List<Column> keyFirst(SourceTable source) {

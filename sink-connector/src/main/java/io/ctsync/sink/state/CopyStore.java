@@ -76,6 +76,11 @@ public final class CopyStore {
         return share(List.of(table));
     }
 
+    /** Those of every table, without taking their locks. */
+    public List<CopyState> all() throws SQLException {
+        return session.list(sql.readCopies(), List.of(), CopyStore::state);
+    }
+
     /** The copies that wait for this sink to sweep. */
     public List<CopyState> finished() throws SQLException {
         return session.list(sql.readSweeps(), List.of(sinkId), CopyStore::state);

@@ -75,6 +75,12 @@ public final class OffsetStore {
         return progress;
     }
 
+    /** Every partition that this sink has an offset for. */
+    public List<TopicPartition> partitions() throws SQLException {
+        return session.list(
+                sql.readPartitions(), List.of(sink), row -> new TopicPartition(row.getString(1), row.getInt(2)));
+    }
+
     /** Fails if another task moved an offset, so that one that lost its partitions can't apply anything twice. */
     public void compareAndSet(
             Function<TopicPartition, PartitionProgress> expected, Map<TopicPartition, PartitionProgress> next)

@@ -67,6 +67,10 @@ final class StateSql {
         return "SELECT id, next_offset, stamps FROM " + offsets + " WHERE id IN (" + SqlSession.markers(count) + ")";
     }
 
+    String readPartitions() {
+        return "SELECT topic, kafka_partition FROM " + offsets + " WHERE sink = ?";
+    }
+
     String insertOffset() {
         return "INSERT INTO " + offsets
                 + " (next_offset, stamps, id, sink, topic, kafka_partition) VALUES (?, ?, ?, ?, ?, ?)";
@@ -106,6 +110,10 @@ final class StateSql {
                 + SqlSession.markers(count) + ")";
     }
 
+    String readCopies() {
+        return "SELECT state FROM " + copies;
+    }
+
     String lockCopies() {
         return "UPDATE " + copies + " SET sweeper_id = sweeper_id WHERE destination_id = ?";
     }
@@ -134,6 +142,13 @@ final class StateSql {
 
     String deleteResult() {
         return "DELETE FROM " + log + " WHERE to_version = ? AND status = ? AND sink = ? AND table_name = ?";
+    }
+
+    /** The latest batch that ends at a version or before it. */
+    String lastBatch() {
+        String batches =
+                " FROM " + log + " WHERE to_version <= ? AND sink = ? AND status IN ('APPLIED', 'COPYING', 'CALLED')";
+        return "SELECT logged_at, lag_ms" + batches + " AND logged_at = (SELECT MAX(logged_at)" + batches + ")";
     }
 
     String pruneLog() {

@@ -5,7 +5,10 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.model.VersionRange;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -101,6 +104,18 @@ public final class SyncLog {
                                         entry.toVersion(), entry.status().name(), sink, entry.table()))
                                 .toList());
         add(results);
+    }
+
+    /** The latest time at which, by the log, the source had not passed this version. */
+    public Optional<Instant> lastSeenAt(long version) throws SQLException {
+        return dialect
+                .session()
+                .list(
+                        sql.lastBatch(),
+                        List.of(version, sink, version, sink),
+                        row -> dialect.readInstant(row, 1).minusMillis(row.getLong(2)))
+                .stream()
+                .max(Comparator.naturalOrder());
     }
 
     /** Deletes the entries that are past their retention, at most once a minute. */

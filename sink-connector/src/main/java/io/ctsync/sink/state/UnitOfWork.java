@@ -9,9 +9,6 @@ import java.sql.SQLException;
  * the caller rolls it back or drops the connection.
  */
 public final class UnitOfWork {
-    public interface Step<T> {
-        T run() throws SQLException;
-    }
 
     private final Dialect dialect;
 
@@ -26,14 +23,14 @@ public final class UnitOfWork {
     }
 
     /** Does the work, commits it, and gives its result. */
-    public <T> T get(Step<T> work) throws SQLException {
+    public <T> T get(SqlSession.Task<T> work) throws SQLException {
         T result = work.run();
         dialect.commit();
         return result;
     }
 
     /** Commits the work if it returns true, and otherwise rolls it back. */
-    public boolean attempt(Step<Boolean> work) throws SQLException {
+    public boolean attempt(SqlSession.Task<Boolean> work) throws SQLException {
         boolean complete = work.run();
         if (complete) {
             dialect.commit();

@@ -1,5 +1,6 @@
 package io.ctsync.sink.write;
 
+import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.SyncLog;
@@ -36,7 +37,7 @@ public final class OffsetCommitter {
 
     /** @param rows writes them and gives their entries, or gives none to have that rolled back */
     public boolean commitRows(
-            Map<TopicPartition, PartitionProgress> next, UnitOfWork.Step<Optional<List<SyncLog.Entry>>> rows)
+            Map<TopicPartition, PartitionProgress> next, SqlSession.Task<Optional<List<SyncLog.Entry>>> rows)
             throws SQLException {
         boolean committed = work.attempt(() -> {
             // This comes first, so that a task that lost its partitions fails before it does any work.
@@ -59,7 +60,7 @@ public final class OffsetCommitter {
             TopicPartition partition,
             PartitionProgress within,
             PartitionProgress next,
-            UnitOfWork.Step<SyncLog.Entry> call)
+            SqlSession.Task<SyncLog.Entry> call)
             throws SQLException {
         work.run(() -> {
             store.compareAndSet(offsets::progress, Map.of(partition, within));

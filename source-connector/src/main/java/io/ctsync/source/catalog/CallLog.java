@@ -41,10 +41,12 @@ public record CallLog(SqlSession session) {
                 arguments(call.id()));
     }
 
-    /** Reads nothing, and throws whatever reading the calls would. */
-    public void probe(long currentVersion) throws SQLException {
+    /** The procedures that have announced a call. It also throws whatever reading their calls would. */
+    public List<TableName> procedures(long currentVersion) throws SQLException {
         forEach(currentVersion, currentVersion, call -> {});
         arguments(0);
+        return session.list(
+                CallSql.ANNOUNCED_PROCEDURES, List.of(), row -> new TableName(row.getString(1), row.getString(2)));
     }
 
     private List<ControlMessage.Call.Argument> arguments(long id) throws SQLException {

@@ -1,5 +1,6 @@
 package io.ctsync.source.catalog;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
@@ -11,72 +12,76 @@ import io.ctsync.source.sql.FixSql;
 import io.ctsync.source.sql.TableSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 
 /** Finds the permissions that the login lacks. Without them, a table can look as if it had no changes. */
 public final class PermissionCheck {
+    private record Granted(boolean select, boolean viewTracking) {}
+
     private final SqlSession session;
-    private final Database database;
+    private final String user;
     private final Selection selection;
+    private final Map<Integer, Granted> granted = new HashMap<>();
 
     public PermissionCheck(SqlSession session, Database database, Selection selection) {
         this.session = session;
-        this.database = database;
+        this.user = database.user();
         this.selection = selection;
     }
 
-    /** One message, with its GRANT, for each of these tracked tables that can't be read. */
-    public List<String> problems(List<CatalogTable> tables, Map<Integer, List<CatalogColumn>> columns)
+    /** @param inDoubt whether a grant could open what a guard is keeping out, so that none is suggested */
+    public List<Finding> of(CatalogTable table, List<CatalogColumn> columns, List<Column> sent, boolean inDoubt)
             throws SQLException {
-        Set<Integer> selectable = new HashSet<>();
-        Set<Integer> trackable = new HashSet<>();
-        session.forEach(CatalogSql.PERMISSIONS, List.of(), row -> {
-            if (row.getInt(2) == 1) {
-                selectable.add(row.getInt(1));
-            }
-            if (row.getInt(3) == 1) {
-                trackable.add(row.getInt(1));
-            }
-        });
-        List<String> problems = new ArrayList<>();
-        for (CatalogTable table : tables) {
-            List<Column> wanted = columns.getOrDefault(table.objectId(), List.of()).stream()
-                    .map(CatalogColumn::column)
-                    .filter(column -> selection.includes(table.name(), column))
-                    .toList();
-            List<String> missing = new ArrayList<>();
-            // Grants on single columns don't show at the table's level.
-            if (!selectable.contains(table.objectId())
-                    && (wanted.isEmpty() || isDenied(TableSql.probeColumns(table.name(), wanted)))) {
-                missing.add("SELECT");
-            }
-            if (!trackable.contains(table.objectId())) {
-                missing.add("VIEW CHANGE TRACKING");
-            }
-            if (!missing.isEmpty()) {
-                problems.add(lacks(String.join(", ", missing), table.name()));
+        // One query reads them for all tables, so an instance serves one look at the database.
+        if (granted.isEmpty()) {
+            session.forEach(
+                    CatalogSql.PERMISSIONS,
+                    List.of(),
+                    row -> granted.put(row.getInt(1), new Granted(row.getInt(2) == 1, row.getInt(3) == 1)));
+        }
+        TableName name = table.name();
+        Granted has = granted.getOrDefault(table.objectId(), new Granted(false, false));
+        List<Finding> findings = new ArrayList<>();
+        // Grants on single columns don't show at the table's level.
+        if (!has.select() && (sent.isEmpty() || isDenied(TableSql.probeColumns(name, sent)))) {
+            if (inDoubt) {
+                findings.add(lacks("SELECT. It can be granted once the exclusions and filters are in order.", name));
+            } else if (selection.filter(name) == null && sent.size() < columns.size()) {
+                // A filter may read a column that isn't sent, and so needs the whole table.
+                findings.add(lacks(
+                        "SELECT. The grant is for the columns that are sent, so one that is added later needs its own.",
+                        name,
+                        FixSql.grantColumns(name, sent, user)));
+            } else {
+                findings.add(lacks("SELECT.", name, FixSql.grant("SELECT", name, user)));
             }
         }
-        return problems;
+        if (!has.viewTracking()) {
+            findings.add(lacks("VIEW CHANGE TRACKING.", name, FixSql.grant("VIEW CHANGE TRACKING", name, user)));
+        }
+        return findings;
     }
 
-    /** For a table that left the catalog: it either is gone, or is hidden because the login lost every permission. */
-    public Optional<String> problemWithHidden(TableName table) throws SQLException {
-        return isDenied(TableSql.probeTable(table))
-                ? Optional.of(lacks("SELECT, VIEW CHANGE TRACKING", table))
-                : Optional.empty();
+    /** For a table that isn't in the catalog. It gives nothing if the table is gone, and not just hidden from the login. */
+    public List<Finding> ofMissing(TableName table) throws SQLException {
+        boolean whole = selection.columnIncludes().isEmpty()
+                && selection.columnExcludes().isEmpty();
+        return !isDenied(TableSql.probeTable(table))
+                ? List.of()
+                : List.of(Finding.Code.PERMISSION.at(
+                        table,
+                        "The user " + user + " has no permission on it, so its key and columns can't be seen.",
+                        FixSql.ensureTracking(table),
+                        FixSql.grant(whole ? "SELECT, VIEW CHANGE TRACKING" : "VIEW CHANGE TRACKING", table, user)));
     }
 
-    private String lacks(String permissions, TableName table) {
-        return "The user " + database.user() + " lacks " + permissions + " on " + table + ". Run: "
-                + FixSql.grant(permissions, table, database.user());
+    private Finding lacks(String what, TableName table, String... fix) {
+        return Finding.Code.PERMISSION.at(table, "The user " + user + " lacks " + what, fix);
     }
 
-    public boolean isDenied(String probe) throws SQLException {
+    private boolean isDenied(String probe) throws SQLException {
         try {
             session.execute(probe);
             return false;

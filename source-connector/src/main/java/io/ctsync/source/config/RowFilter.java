@@ -1,5 +1,6 @@
 package io.ctsync.source.config;
 
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
 
@@ -9,15 +10,21 @@ public record RowFilter(String condition) {
     private static final Pattern FORBIDDEN = Pattern.compile("[;?'\"\\[]|--|/\\*");
 
     public RowFilter {
+        problem(condition).ifPresent(problem -> {
+            throw new ConnectException(problem);
+        });
+    }
+
+    public static Optional<String> problem(String condition) {
         String bare = QUOTED.matcher(condition).replaceAll(" ");
         int depth = 0;
         for (int i = 0; i < bare.length() && depth >= 0; i++) {
             depth += bare.charAt(i) == '(' ? 1 : bare.charAt(i) == ')' ? -1 : 0;
         }
-        if (depth != 0 || FORBIDDEN.matcher(bare).find()) {
-            throw new ConnectException(
-                    "A row filter must be one condition, such as region = 'N': close its quotes and parentheses, and leave out semicolons, comments and parameters.");
-        }
+        return depth == 0 && !FORBIDDEN.matcher(bare).find()
+                ? Optional.empty()
+                : Optional.of(
+                        "A row filter must be one condition, such as region = 'N': close its quotes and parentheses, and leave out semicolons, comments and parameters.");
     }
 
     public String sql() {

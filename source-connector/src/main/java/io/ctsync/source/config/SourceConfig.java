@@ -107,21 +107,6 @@ public final class SourceConfig extends AbstractConfig {
                 key -> GuardKeys.counterpart(key).map(option -> "Use " + option + ", or remove it."));
     }
 
-    /** By key, the patterns of publications that aren't declared. They would be ignored, and every table published. */
-    public Map<String, String> undeclaredPublications() {
-        Map<String, String> problems = new TreeMap<>();
-        for (String key : originals().keySet()) {
-            if (key.matches("publication\\..+\\.tables")
-                    && getList(PUBLICATIONS).isEmpty()) {
-                problems.put(
-                        key,
-                        "'" + key + "' would be ignored, and every table sent. Name its publication in " + PUBLICATIONS
-                                + ", or remove it.");
-            }
-        }
-        return problems;
-    }
-
     private static ConfigDef whatToRead() {
         return Endpoint.define(
                         "The JDBC URL of the source database, as in `jdbc:sqlserver://host:1433;databaseName=shop`.")
@@ -350,6 +335,10 @@ public final class SourceConfig extends AbstractConfig {
         return Choices.get(this, SNAPSHOT_MODE, SnapshotMode.class);
     }
 
+    public boolean isPublished() {
+        return getString(TOPIC_LAYOUT).equalsIgnoreCase("publication");
+    }
+
     public boolean readsSnapshots() {
         return getString(ISOLATION).equalsIgnoreCase("snapshot");
     }
@@ -392,7 +381,7 @@ public final class SourceConfig extends AbstractConfig {
     }
 
     private Publications publications() {
-        if (getString(TOPIC_LAYOUT).equalsIgnoreCase("table")) {
+        if (!isPublished()) {
             return new Publications(Map.of());
         }
         Map<String, List<NamePattern>> patterns = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package io.ctsync.source.guard;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
@@ -28,7 +29,7 @@ public final class GuardWatch {
     private final Function<List<TableName>, Map<TableName, PositionFormat.Stored>> tableOffsets;
     private GuardMemory memory;
     private boolean hasMemory;
-    private List<String> unmatched = List.of();
+    private List<Finding> unmatched = List.of();
 
     /**
      * @param stored null for a source that has stored none
@@ -49,7 +50,7 @@ public final class GuardWatch {
     }
 
     /** The config's guards that matched nothing at the last look, each with its advice. */
-    public List<String> unmatched() {
+    public List<Finding> unmatched() {
         return unmatched;
     }
 
@@ -67,16 +68,15 @@ public final class GuardWatch {
         }
         List<CatalogTable> all = new Catalog(session).allTables();
         Predicate<CatalogTable> selected = table -> selection.guardsWithinTables() && selection.includes(table.name());
+        Map<Integer, List<CatalogColumn>> found = ColumnCatalog.read(
+                session,
+                all.stream()
+                        .filter(selected.or(memory.remembersWithin()))
+                        .map(CatalogTable::objectId)
+                        .toList());
         Map<Integer, List<Column>> columns = new HashMap<>();
-        ColumnCatalog.read(
-                        session,
-                        all.stream()
-                                .filter(selected.or(memory.remembersWithin()))
-                                .map(CatalogTable::objectId)
-                                .toList())
-                .forEach((id, found) -> columns.put(
-                        id, found.stream().map(CatalogColumn::column).toList()));
-        unmatched = UnmatchedGuards.all(session, selection, all, columns);
+        found.forEach((id, ofTable) -> columns.put(id, CatalogColumn.plain(ofTable)));
+        unmatched = UnmatchedGuards.all(session, selection, all, found);
 
         memory = memory.after(all, columns, selection);
     }
@@ -91,7 +91,7 @@ public final class GuardWatch {
         if (selection.waives(table.name())) {
             return Optional.empty();
         }
-        List<Column> columns = catalog.stream().map(CatalogColumn::column).toList();
+        List<Column> columns = CatalogColumn.plain(catalog);
         GuardedTable guarded = memory.of(table, columns, selection);
         return guarded.leak(columns, sent, selection)
                 .or(() -> sentBefore == null
@@ -103,7 +103,7 @@ public final class GuardWatch {
                         .findFirst()
                         .map(guard -> "Nothing new of " + table.name()
                                 + " is sent while a guard matches nothing, since it may be what that guarded. "
-                                + guard))
+                                + guard.text()))
                 .map(problem -> problem + " To send the table as the config now stands, put " + table.name() + " in "
                         + SourceConfig.GUARD_WAIVERS + ".");
     }

@@ -133,8 +133,7 @@ public record GuardedTable(
         Set<String> knownPatterns = Stream.concat(own.stream(), inherited.stream())
                 .map(GuardedColumn::pattern)
                 .collect(Collectors.toSet());
-        // An include list leaves out most of a database, and only a table that it
-        // names could be renamed into it by accident.
+        // An include list leaves out most columns, and only those of a table that it names could be renamed into it.
         boolean listed = columns.stream()
                 .anyMatch(column -> NamePattern.anyMatches(selection.columnIncludes(), table + "." + column.name()));
         int newlyExcluded = 0;

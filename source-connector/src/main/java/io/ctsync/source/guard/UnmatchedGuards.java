@@ -1,8 +1,8 @@
 package io.ctsync.source.guard;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.common.model.Column;
 import io.ctsync.common.sqlserver.CatalogColumn;
 import io.ctsync.common.sqlserver.ColumnCatalog;
 import io.ctsync.source.catalog.CatalogTable;
@@ -20,68 +20,55 @@ public final class UnmatchedGuards {
 
     private UnmatchedGuards() {}
 
-    public static List<String> ofTables(Selection selection, List<CatalogTable> tables) {
-        return unmatched(
-                        selection.tableExcludes(),
-                        tables.stream().map(table -> table.name().toString()).toList())
-                .map(pattern -> "'" + pattern + "' matches no table that this login can see. Correct it, or remove it."
-                        + IF_RENAMED)
-                .toList();
-    }
-
     /** @param columns as schema.table.column */
-    public static List<String> ofColumns(List<NamePattern> patterns, List<String> columns) {
+    public static List<Finding> ofColumns(String option, List<NamePattern> patterns, List<String> columns) {
         return unmatched(patterns, columns)
-                .map(pattern -> "'" + pattern
-                        + "' matches no column of a replicated table. Write schema.table.column, or a regular expression for all of it."
-                        + IF_RENAMED)
+                .map(pattern -> Finding.invalidOption(
+                        option,
+                        "'" + pattern
+                                + "' matches no column that this login can see. Write schema.table.column, or a regular expression for all of it."
+                                + IF_RENAMED))
                 .toList();
-    }
-
-    public static String ofFilter(String table) {
-        return "No replicated table is named " + table + ". Write the key as " + SourceConfig.ROW_FILTER_PREFIX
-                + "<schema>.<table>." + IF_RENAMED;
-    }
-
-    /**
-     * An exclusion may also name a column of a table that isn't sent just now, so that nobody has to remove it.
-     *
-     * @param columns as schema.table.column, those that were read already
-     */
-    public static List<String> ofExclusions(
-            SqlSession session, Selection selection, List<CatalogTable> tables, List<String> columns)
-            throws SQLException {
-        if (ofColumns(selection.columnExcludes(), columns).isEmpty()) {
-            return List.of();
-        }
-        Map<Integer, List<CatalogColumn>> all = ColumnCatalog.read(
-                session, tables.stream().map(CatalogTable::objectId).toList());
-        return ofColumns(
-                selection.columnExcludes(),
-                tables.stream()
-                        .flatMap(table -> all.getOrDefault(table.objectId(), List.of()).stream()
-                                .map(found ->
-                                        table.name() + "." + found.column().name()))
-                        .toList());
     }
 
     /** @param columns those of the selected tables, by object id */
-    static List<String> all(
-            SqlSession session, Selection selection, List<CatalogTable> tables, Map<Integer, List<Column>> columns)
+    static List<Finding> all(
+            SqlSession session,
+            Selection selection,
+            List<CatalogTable> tables,
+            Map<Integer, List<CatalogColumn>> columns)
             throws SQLException {
-        List<String> names = tables.stream()
-                .flatMap(table -> columns.getOrDefault(table.objectId(), List.of()).stream()
-                        .map(column -> table.name() + "." + column.name()))
-                .toList();
-        List<String> problems = new ArrayList<>();
-        ofTables(selection, tables).forEach(problem -> problems.add(SourceConfig.TABLE_EXCLUDE + ": " + problem));
-        ofExclusions(session, selection, tables, names)
-                .forEach(problem -> problems.add(SourceConfig.COLUMN_EXCLUDE + ": " + problem));
+        List<String> names =
+                tables.stream().map(table -> table.name().toString()).toList();
+        List<Finding> findings = new ArrayList<>();
+        unmatched(selection.tableExcludes(), names)
+                .forEach(pattern -> findings.add(Finding.invalidOption(
+                        SourceConfig.TABLE_EXCLUDE,
+                        "'" + pattern + "' matches no table that this login can see. Correct it, or remove it."
+                                + IF_RENAMED)));
+        if (unmatched(selection.columnExcludes(), columnNames(tables, columns))
+                .findAny()
+                .isPresent()) {
+            // An exclusion may also name a column of a table that isn't sent just now, so that nobody has to remove it.
+            Map<Integer, List<CatalogColumn>> all = ColumnCatalog.read(
+                    session, tables.stream().map(CatalogTable::objectId).toList());
+            findings.addAll(
+                    ofColumns(SourceConfig.COLUMN_EXCLUDE, selection.columnExcludes(), columnNames(tables, all)));
+        }
         selection.filters().keySet().stream()
-                .filter(name -> tables.stream()
-                        .noneMatch(table -> table.name().toString().equalsIgnoreCase(name)))
-                .forEach(name -> problems.add(SourceConfig.ROW_FILTER_PREFIX + name + ": " + ofFilter(name)));
-        return problems;
+                .filter(name -> names.stream().noneMatch(name::equalsIgnoreCase))
+                .forEach(name -> findings.add(Finding.invalidOption(
+                        SourceConfig.ROW_FILTER_PREFIX + name,
+                        "No replicated table is named " + name + ". Write the key as " + SourceConfig.ROW_FILTER_PREFIX
+                                + "<schema>.<table>." + IF_RENAMED)));
+        return findings;
+    }
+
+    private static List<String> columnNames(List<CatalogTable> tables, Map<Integer, List<CatalogColumn>> columns) {
+        return tables.stream()
+                .flatMap(table -> columns.getOrDefault(table.objectId(), List.of()).stream()
+                        .map(found -> table.name() + "." + found.column().name()))
+                .toList();
     }
 
     private static Stream<NamePattern> unmatched(List<NamePattern> patterns, List<String> names) {

@@ -1,6 +1,8 @@
 package io.ctsync.source.position;
 
+import io.ctsync.source.catalog.CatalogTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far one table has been sent.
@@ -63,6 +65,11 @@ public record Position(
         CLOSING,
         /** Set by an operator, to ask for a new generation. */
         AGAIN
+    }
+
+    /** What was last sent of this very table. Null if it only has the name of the one that this position is about. */
+    public @Nullable SentDefinition shapeOf(CatalogTable table) {
+        return identity.objectId() == table.objectId() ? shape : null;
     }
 
     public long version() {

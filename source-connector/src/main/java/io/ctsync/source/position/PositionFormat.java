@@ -33,8 +33,15 @@ public final class PositionFormat {
     public record Stored(@Nullable Position position, SequenceNumber sequenceNumber) {}
 
     public static Map<TableName, Stored> stored(OffsetStorageReader store, String database, List<TableName> tables) {
-        Map<Map<String, String>, Map<String, Object>> offsets = store.offsets(
-                tables.stream().map(table -> partition(database, table)).toList());
+        return stored(
+                store.offsets(
+                        tables.stream().map(table -> partition(database, table)).toList()),
+                database,
+                tables);
+    }
+
+    public static Map<TableName, Stored> stored(
+            Map<Map<String, String>, Map<String, Object>> offsets, String database, List<TableName> tables) {
         Map<TableName, Stored> positions = new HashMap<>();
         for (TableName table : tables) {
             Map<String, Object> offset = offsets.get(partition(database, table));

@@ -1,5 +1,6 @@
 package io.ctsync.source.runtime;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Backoff;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
@@ -19,7 +20,6 @@ import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskClock;
 import io.ctsync.source.table.TrackingOffTimeout;
 import java.sql.SQLException;
-import java.util.List;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
@@ -129,10 +129,7 @@ public final class PollLoop implements AutoCloseable {
             }
             return;
         }
-        List<String> problems = database.problems(config.readsSnapshots());
-        if (!problems.isEmpty()) {
-            throw new ConnectException(String.join(" ", problems));
-        }
+        Finding.requireNoProblem(database.findings(config.readsSnapshots()));
         untracked.reset();
         String recoveryFork = catalog.recoveryFork();
         if (tables == null) {

@@ -1,5 +1,6 @@
 package io.ctsync.source.runtime;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.CatalogColumn;
@@ -11,24 +12,26 @@ import io.ctsync.source.catalog.PermissionCheck;
 import io.ctsync.source.config.Selection;
 import io.ctsync.source.table.TableStream;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.connect.errors.ConnectException;
 
 /** Matches a task's tables with the catalog's, and finds out why one is missing or can't be read. */
 final class TableLocator {
     private final Catalog catalog;
-    private final PermissionCheck access;
+    private final Database database;
+    private final Selection selection;
     private final SqlSession session;
 
     TableLocator(SqlSession session, Database database, Selection selection) {
         this.session = session;
         this.catalog = new Catalog(session);
-        this.access = new PermissionCheck(session, database, selection);
+        this.database = database;
+        this.selection = selection;
     }
 
     Map<TableStream, CatalogTable> tracked(List<TableStream> streams) throws SQLException {
@@ -52,7 +55,7 @@ final class TableLocator {
         for (TableStream stream : unexplained) {
             CatalogTable table = visible.get(stream);
             if (table == null) {
-                failOn(access.problemWithHidden(stream.name()).stream().toList());
+                Finding.requireNoProblem(new PermissionCheck(session, database, selection).ofMissing(stream.name()));
                 stream.markGone();
             } else if (!table.tracked()) {
                 stream.markUntracked();
@@ -62,15 +65,16 @@ final class TableLocator {
 
     void requireAccess(List<TableStream> streams) throws SQLException {
         Map<TableStream, CatalogTable> present = tracked(streams);
-        failOn(access.problems(List.copyOf(present.values()), columnsOf(present.values())));
-        checkAbsent(streams, present.keySet(), false);
-    }
-
-    private static void failOn(List<String> problems) {
-        if (!problems.isEmpty()) {
-            throw new ConnectException(
-                    String.join(" ", problems) + " Then restart the task; it resumes where it stopped.");
+        PermissionCheck permissions = new PermissionCheck(session, database, selection);
+        Map<Integer, List<CatalogColumn>> columns = columnsOf(present.values());
+        List<Finding> findings = new ArrayList<>();
+        for (Map.Entry<TableStream, CatalogTable> table : present.entrySet()) {
+            List<CatalogColumn> all = columns.getOrDefault(table.getValue().objectId(), List.of());
+            findings.addAll(
+                    permissions.of(table.getValue(), all, table.getKey().columnsToSend(table.getValue(), all), false));
         }
+        Finding.requireNoProblem(findings);
+        checkAbsent(streams, present.keySet(), false);
     }
 
     private static Map<TableStream, CatalogTable> match(List<TableStream> streams, List<CatalogTable> tables) {

@@ -28,5 +28,8 @@ public final class CallSql {
             "SELECT a.name, " + String.join(", ", ValueSql.select(SqlType.of(Kind.SQL_VARIANT), "a.value"))
                     + "\nFROM ctsync.ctsync_call_arguments AS a WHERE a.call_id = ? ORDER BY a.name";
 
+    public static final String ANNOUNCED_PROCEDURES =
+            "SELECT DISTINCT procedure_schema, procedure_name FROM ctsync.ctsync_calls WHERE owns_transaction = 1 ORDER BY procedure_schema, procedure_name";
+
     private CallSql() {}
 }

@@ -21,6 +21,9 @@ public final class CatalogSql {
 
     public static final String PROBE_COMMIT_TIMES = "SELECT TOP (1) commit_time FROM sys.dm_tran_commit_table";
 
+    public static final String FIRST_COMMIT_AFTER =
+            "SELECT TOP (1) commit_time FROM sys.dm_tran_commit_table WHERE commit_ts > ? ORDER BY commit_ts";
+
     /** All that an idle poll sends. TRUNCATE and DDL draw no version, so the other columns stand for them. */
     public static final String FINGERPRINT = """
             SELECT CHANGE_TRACKING_CURRENT_VERSION(), COUNT_BIG(*), SUM(CAST(t.object_id AS bigint)),
@@ -44,8 +47,7 @@ public final class CatalogSql {
             SELECT t.object_id,
                 HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(t.name), 'OBJECT', 'SELECT'),
                 HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(t.name), 'OBJECT', 'VIEW CHANGE TRACKING')
-            FROM sys.change_tracking_tables AS ct
-            JOIN sys.tables AS t ON t.object_id = ct.object_id
+            FROM sys.tables AS t
             JOIN sys.schemas AS s ON s.schema_id = t.schema_id""";
 
     /** Only SQL Server from 2022 on, and Azure SQL, grant it per column. */

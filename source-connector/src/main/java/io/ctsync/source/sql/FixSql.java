@@ -1,7 +1,9 @@
 package io.ctsync.source.sql;
 
+import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.Tsql;
+import java.util.List;
 
 /** Statements that messages suggest to a DBA. The source never runs them. */
 public final class FixSql {
@@ -29,10 +31,26 @@ public final class FixSql {
     }
 
     public static String recountRows(TableName table) {
-        return "DBCC UPDATEUSAGE (0, N'" + Tsql.quote(table).replace("'", "''") + "') WITH COUNT_ROWS;";
+        return "DBCC UPDATEUSAGE (0, " + Tsql.literal(Tsql.quote(table)) + ") WITH COUNT_ROWS;";
     }
 
-    public static String grantOnSchema(String schema, String user) {
-        return "GRANT SELECT, VIEW CHANGE TRACKING ON SCHEMA::" + Tsql.quote(schema) + " TO " + Tsql.quote(user) + ";";
+    /** Makes the schema's tables visible, and none of their rows readable. */
+    public static String showSchema(String schema, String user) {
+        return "GRANT VIEW CHANGE TRACKING ON SCHEMA::" + Tsql.quote(schema) + " TO " + Tsql.quote(user) + ";";
+    }
+
+    public static String retain(String database) {
+        return "ALTER DATABASE " + Tsql.quote(database) + " SET CHANGE_TRACKING (CHANGE_RETENTION = 7 DAYS);";
+    }
+
+    /** Turns tracking on unless it is on already, for a table whose state the login can't see. */
+    public static String ensureTracking(TableName table) {
+        return "IF NOT EXISTS (SELECT 1 FROM sys.change_tracking_tables WHERE object_id = OBJECT_ID("
+                + Tsql.literal(Tsql.quote(table)) + ")) " + enableTracking(table);
+    }
+
+    public static String grantColumns(TableName table, List<Column> columns, String user) {
+        return "GRANT SELECT ON " + Tsql.quote(table) + " (" + TableSql.names(columns) + ") TO " + Tsql.quote(user)
+                + ";";
     }
 }

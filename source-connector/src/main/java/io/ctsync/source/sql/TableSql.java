@@ -30,10 +30,7 @@ public final class TableSql {
     private static final String COMMIT_TIMES =
             "\nLEFT JOIN (SELECT commit_ts, MAX(commit_time) AS commit_time FROM sys.dm_tran_commit_table WHERE commit_ts > ? GROUP BY commit_ts) AS m ON m.commit_ts = c.SYS_CHANGE_VERSION";
 
-    /**
-     * Past this many versions a query is compiled anew, since the plan that was cached for a few rows may never
-     * finish.
-     */
+    /** Past this many versions a query is compiled anew, since the plan cached for a few rows may never finish. */
     private static final long BACKLOG_VERSIONS = 1000;
 
     private final String table;
@@ -170,6 +167,17 @@ public final class TableSql {
         return "SELECT " + select("", columns) + " FROM " + table + (filter == null ? "" : " WHERE " + filter.sql());
     }
 
+    /** Counts a key column, since COUNT_BIG(*) takes SELECT on every column. */
+    public String countRows() {
+        return "SELECT COUNT_BIG(" + Tsql.quote(key.get(0).name()) + ") FROM " + table
+                + (filter == null ? "" : " WHERE " + filter.sql());
+    }
+
+    /** How many keys changed after a version, and the oldest of their versions. */
+    public String countChanges() {
+        return "SELECT COUNT_BIG(*), MIN(c.SYS_CHANGE_VERSION) FROM CHANGETABLE(CHANGES " + table + ", ?) AS c";
+    }
+
     private String changesFrom(boolean commitTimes) {
         // A row outside the filter is as good as deleted.
         String rows = filter == null
@@ -228,7 +236,7 @@ public final class TableSql {
                 .collect(joining(", "));
     }
 
-    private static String names(List<Column> columns) {
+    static String names(List<Column> columns) {
         return columns.stream().map(column -> Tsql.quote(column.name())).collect(joining(", "));
     }
 }

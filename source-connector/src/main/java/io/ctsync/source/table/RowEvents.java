@@ -41,25 +41,17 @@ final class RowEvents {
         }
         // The row's own key wins: Change Tracking may still have another spelling of it.
         return present
-                ? new RowEvent(inserted ? Envelope.CREATE : Envelope.UPDATE, values(reader), version, commitTimeMs)
+                ? new RowEvent(
+                        inserted ? Envelope.CREATE : Envelope.UPDATE, reader.read(columns), version, commitTimeMs)
                 : new RowEvent(Envelope.DELETE, trackedKey, version, commitTimeMs);
     }
 
     RowEvent copied(ResultSet row) throws SQLException {
         boolean passes = row.getInt(1) == 1;
-        @Nullable Object[] values = values(new ValueReader(row, 2));
+        @Nullable Object[] values = new ValueReader(row, 2).read(columns);
         for (int i = 0; !passes && i < values.length; i++) {
             values[i] = columns.get(i).isKey() ? values[i] : null;
         }
         return new RowEvent(passes ? Envelope.READ : Envelope.DELETE, values, null, null);
-    }
-
-    @Nullable
-    Object[] values(ValueReader reader) throws SQLException {
-        @Nullable Object[] values = new Object[columns.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = reader.read(columns.get(i).type());
-        }
-        return values;
     }
 }

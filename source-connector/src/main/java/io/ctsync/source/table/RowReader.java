@@ -111,7 +111,7 @@ final class RowReader {
                 .forEach(
                         sql.allRows(),
                         List.of(),
-                        row -> digest.add(records.asReceived(events.values(new ValueReader(row, 1)))));
+                        row -> digest.add(records.asReceived(new ValueReader(row, 1).read(columns))));
         return new ControlMessage.Content(digest.rows(), digest.sums());
     }
 

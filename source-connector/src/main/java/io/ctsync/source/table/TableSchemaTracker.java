@@ -86,8 +86,7 @@ final class TableSchemaTracker {
         } else {
             LOG.info("Copying {}, from version {}: {}.", origin, version, copyReason);
             output.sendNotice(records, new ControlMessage.CopyStarted(copyReason), now, null);
-            // The remembered deletes are tried only once: they can't be resumed, so further attempts might never
-            // end.
+            // The remembered deletes can't be resumed, so they are tried only once, or the attempts might never end.
             if (before == null && !triedRememberedDeletes) {
                 triedRememberedDeletes = true;
                 reader.sendRememberedDeletes(snapshot, minValid);
@@ -131,22 +130,21 @@ final class TableSchemaTracker {
             List<CatalogColumn> catalog,
             @Nullable SentDefinition previous)
             throws SQLException {
-        List<Column> columns = catalog.stream().map(CatalogColumn::column).toList();
+
         DefinitionChange change = DefinitionChange.of(
                 previous,
                 origin.name(),
-                columns,
+                CatalogColumn.plain(catalog),
                 task.selection(),
                 task.config().encoding(),
                 snapshot.now().timeMs());
-        boolean sentBefore =
-                output.hasPosition() && output.position().identity().objectId() == table.objectId();
+
         task.guards()
                 .require(
                         table,
                         catalog,
                         change.columns(),
-                        sentBefore ? output.position().shape() : null);
+                        output.hasPosition() ? output.position().shapeOf(table) : null);
         requireTrueValues(snapshot, catalog, change.columns());
         return change;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.CatalogColumn;
@@ -13,6 +14,7 @@ import io.ctsync.source.catalog.ConstraintCatalog;
 import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SnapshotMode;
 import io.ctsync.source.emit.TopicNames;
+import io.ctsync.source.position.DefinitionChange;
 import io.ctsync.source.position.HistoryCheck;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
@@ -114,6 +116,14 @@ public final class TableStream {
     /** Whether it was sent once, and waits for its tracking to come back. */
     public boolean isSuspended() {
         return state instanceof AwaitingGeneration && output.hasPosition();
+    }
+
+    public List<Column> columnsToSend(CatalogTable table, List<CatalogColumn> catalog) {
+        return DefinitionChange.columnsToSend(
+                output.hasPosition() ? position().shapeOf(table) : null,
+                name(),
+                CatalogColumn.plain(catalog),
+                task.selection());
     }
 
     public boolean isGone() {

@@ -61,7 +61,7 @@ class SlipsTest {
     void theSinkSuggestsTheRightKey() {
         Map<String, String> slips = Map.of(
                 "auto.creat", "auto.create", "connection.username", "connection.user", "topic.regex", "topics.regex");
-        Map<String, String> config = new HashMap<>();
+        Map<String, String> config = new HashMap<>(Map.of("connection.url", "jdbc:postgresql://127.0.0.1/d"));
         slips.keySet().forEach(key -> config.put(key, "secret"));
         NOT_SLIPS.forEach(key -> config.put(key, "x"));
         assertSuggests(slips, () -> new ChangeTrackingSinkConnector().start(config));

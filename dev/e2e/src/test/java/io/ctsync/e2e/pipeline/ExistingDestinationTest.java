@@ -124,7 +124,7 @@ class ExistingDestinationTest {
         p.prepare("t", "id int PRIMARY KEY, extra int NOT NULL", "id int PRIMARY KEY, extra int NOT NULL");
         p.source.start();
 
-        assertThatThrownBy(p::sync).hasMessageContainingAll("column extra of dbo.t", "ALTER TABLE");
+        assertThatThrownBy(p::sync).hasMessageContainingAll("dbo.t: The column extra allows no NULL", "ALTER TABLE");
     }
 
     @ParameterizedTest

@@ -133,7 +133,7 @@ class SchemaChangeTest {
 
         String message = org.assertj.core.api.Assertions.catchThrowable(p::sync).getMessage();
         assertThat(message).contains("auto.evolve is off");
-        p.to.execute(message.substring(message.indexOf("Run: ") + 5, message.indexOf("; then")));
+        p.to.execute(message.substring(message.indexOf("Run: ") + 5, message.indexOf(" Then restart")));
         p.mirror();
     }
 

@@ -149,7 +149,7 @@ class ValidationTest {
         assertError(
                 p.source.with("table.include.list", "dbo.t, dbo.typo").validate(),
                 "table.include.list",
-                "'dbo.typo' matches no table");
+                "dbo.typo: There is no such table");
         assertError(
                 p.source
                         .with("table.include.list", "")

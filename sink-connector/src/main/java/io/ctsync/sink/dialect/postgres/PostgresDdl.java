@@ -22,10 +22,6 @@ import java.util.UUID;
 final class PostgresDdl implements Ddl {
 
     static final String DATABASE = "SELECT pg_is_in_recovery(), current_setting('server_encoding')";
-    static final String PERMISSIONS = """
-            SELECT current_user, current_database(), COALESCE(
-                (SELECT has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = ?),
-                has_database_privilege(current_database(), 'CREATE'))""";
     static final String OID = "SELECT CAST(CAST(? AS regclass) AS oid)";
 
     static final String SCHEMA_EXISTS = "SELECT 1 FROM pg_namespace WHERE nspname = ?";
@@ -60,10 +56,6 @@ final class PostgresDdl implements Ddl {
 
     String createSchema(String schema) {
         return "CREATE SCHEMA IF NOT EXISTS " + quote(schema);
-    }
-
-    String grantCreate(String database, String user) {
-        return "GRANT CREATE ON DATABASE " + quote(database) + " TO " + quote(user) + ";";
     }
 
     @Override

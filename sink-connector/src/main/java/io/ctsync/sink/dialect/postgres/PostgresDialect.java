@@ -3,9 +3,10 @@ package io.ctsync.sink.dialect.postgres;
 import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.Collation;
+import io.ctsync.common.sqlserver.KeyFolding;
 import io.ctsync.sink.config.InexactMode;
 import io.ctsync.sink.dialect.Cascade;
-import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
@@ -89,18 +90,6 @@ public final class PostgresDialect implements Dialect {
                     : Optional.of("The database's encoding is " + row.getString(2)
                             + ", which can't hold every character. Create it with ENCODING 'UTF8'.");
         });
-    }
-
-    @Override
-    public Optional<String> permissionProblem(String stateSchema) throws SQLException {
-        return session.one(
-                PostgresDdl.PERMISSIONS,
-                List.of(stateSchema),
-                row -> row.getBoolean(3)
-                        ? Optional.empty()
-                        : Optional.of("The user " + row.getString(1) + " can't create the sink's tables in the schema "
-                                + stateSchema + ". Grant CREATE on that schema if it exists, or else run: "
-                                + ddl.grantCreate(row.getString(2), row.getString(1))));
     }
 
     @Override

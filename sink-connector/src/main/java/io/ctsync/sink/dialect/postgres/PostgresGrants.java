@@ -11,7 +11,7 @@ import java.util.Optional;
 
 /** The SQL about a PostgreSQL destination's permissions. Tables are found by name, which needs no right to their schema. */
 final class PostgresGrants implements Grants {
-    private static final String WHO = "SELECT current_user";
+    private static final String WHO = "SELECT current_user, current_database()";
     private static final String CREATES_SCHEMAS = "SELECT has_database_privilege(current_database(), 'CREATE')";
     private static final String SCHEMA =
             "SELECT has_schema_privilege(oid, 'USAGE'), has_schema_privilege(oid, 'CREATE') FROM pg_namespace WHERE nspname = ?";
@@ -69,6 +69,12 @@ final class PostgresGrants implements Grants {
         List<String> statements = new ArrayList<>(createSchema(schema));
         statements.add(grant("USAGE, CREATE ON SCHEMA " + ddl.quote(schema)));
         return statements;
+    }
+
+    @Override
+    public List<String> toCreateAnything() throws SQLException {
+        return List.of(
+                grant("CREATE ON DATABASE " + ddl.quote(session.<String>one(WHO, List.of(), row -> row.getString(2)))));
     }
 
     /** Only a table's owner can alter it. */

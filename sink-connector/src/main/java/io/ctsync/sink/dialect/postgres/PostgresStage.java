@@ -2,6 +2,7 @@ package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.sqlserver.KeyFolding;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.dialect.StagedTable;

@@ -52,7 +52,7 @@ final class ApplySql {
 
     static String createLedger(TableName ledger, Binding binding) {
         List<String> types = ledgerTypes(binding);
-        return "IF OBJECT_ID(" + SqlServerDdl.literal(Tsql.quote(ledger)) + ") IS NULL CREATE TABLE "
+        return "IF OBJECT_ID(" + Tsql.literal(Tsql.quote(ledger)) + ") IS NULL CREATE TABLE "
                 + Tsql.quote(ledger) + " ("
                 + each(IntStream.range(0, types.size()), i -> "k" + i + " " + types.get(i) + " NOT NULL")
                 + ", generation bigint NOT NULL, version bigint NOT NULL, PRIMARY KEY NONCLUSTERED ("

@@ -15,7 +15,6 @@ import io.ctsync.sink.model.TargetColumn;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The sink's T-SQL for the catalog and for DDL. */
 final class SqlServerDdl implements Ddl {
@@ -26,9 +25,6 @@ final class SqlServerDdl implements Ddl {
             "SELECT name FROM sys.types WHERE is_user_defined = 0 AND name IN (N'json', N'vector')";
     static final String DATABASE =
             "SELECT DB_NAME(), CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))";
-    static final String PERMISSIONS = """
-            SELECT USER_NAME(), HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE TABLE'),
-                HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'CREATE SCHEMA')""";
     /** Debezium's records come from tables under Change Data Capture. */
     static final String TRACKED = """
         SELECT DB_NAME(), t.create_date FROM sys.tables AS t
@@ -61,16 +57,6 @@ final class SqlServerDdl implements Ddl {
 
     static String createSchema(String schema) {
         return "CREATE SCHEMA " + Tsql.quote(schema);
-    }
-
-    static String grantRoles(String user) {
-        return Stream.of("db_ddladmin", "db_datareader", "db_datawriter")
-                .map(role -> "ALTER ROLE " + role + " ADD MEMBER " + Tsql.quote(user) + ";")
-                .collect(joining(" "));
-    }
-
-    static String literal(String text) {
-        return "N'" + text.replace("'", "''") + "'";
     }
 
     @Override
@@ -126,7 +112,8 @@ final class SqlServerDdl implements Ddl {
     @Override
     public String renameColumn(TableName table, String from, String to) {
         // The new name is taken as it is, so brackets would become part of it.
-        return "EXEC sp_rename " + literal(quote(table) + "." + quote(from)) + ", " + literal(to) + ", N'COLUMN'";
+        return "EXEC sp_rename " + Tsql.literal(quote(table) + "." + quote(from)) + ", " + Tsql.literal(to)
+                + ", N'COLUMN'";
     }
 
     @Override
@@ -176,7 +163,7 @@ final class SqlServerDdl implements Ddl {
     @Override
     public String literal(Object value, SqlType type) {
         return value instanceof String text
-                ? literal(text).substring(type.kind().usesCodePage() ? 1 : 0)
+                ? Tsql.literal(text).substring(type.kind().usesCodePage() ? 1 : 0)
                 : ValueText.format(value);
     }
 

@@ -3,13 +3,13 @@ package io.ctsync.sink.dialect.sqlserver;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.Collation;
 import io.ctsync.common.sqlserver.ColumnCatalog;
 import io.ctsync.common.sqlserver.DatabaseIdentity;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Cascade;
-import io.ctsync.sink.dialect.Collation;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
@@ -92,18 +92,6 @@ public final class SqlServerDialect implements Dialect {
                     ? Optional.of("The database " + row.getString(1) + " is read-only. Point the URL at a primary.")
                     : Optional.empty();
         });
-    }
-
-    @Override
-    public Optional<String> permissionProblem(String schema) throws SQLException {
-        boolean hasSchema = hasSchema(schema);
-        return session.one(
-                SqlServerDdl.PERMISSIONS,
-                List.of(),
-                row -> row.getInt(2) == 1 && (hasSchema || row.getInt(3) == 1)
-                        ? Optional.empty()
-                        : Optional.of("The user " + row.getString(1) + " can't create the sink's tables in the schema "
-                                + schema + ". Run: " + SqlServerDdl.grantRoles(row.getString(1))));
     }
 
     @Override

@@ -8,12 +8,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The T-SQL about a SQL Server destination's permissions. */
 final class SqlServerGrants implements Grants {
     private static final String WHO = "SELECT DB_NAME(), USER_NAME()";
     private static final String HAS = "SELECT HAS_PERMS_BY_NAME(?, ?, ?)";
-    private static final String SCHEMA = "SELECT 1 FROM sys.schemas WHERE name = ?";
     private static final String PRIMARY_KEY = """
             SELECT c.name FROM sys.indexes AS i
             JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
@@ -50,7 +50,7 @@ final class SqlServerGrants implements Grants {
     /** With ALTER on a schema of dbo's, the user could reach all that dbo owns through an ownership chain. */
     @Override
     public List<String> createSchema(String schema) throws SQLException {
-        return !session.exists(SCHEMA, List.of(schema))
+        return !session.exists(SqlServerDdl.SCHEMA_EXISTS, List.of(schema))
                 ? List.of("CREATE SCHEMA " + Tsql.quote(schema) + " AUTHORIZATION " + Tsql.quote(user()) + ";")
                 : List.of();
     }
@@ -67,6 +67,13 @@ final class SqlServerGrants implements Grants {
             statements.addAll(create);
         }
         return statements;
+    }
+
+    @Override
+    public List<String> toCreateAnything() {
+        return Stream.of("db_ddladmin", "db_datareader", "db_datawriter")
+                .map(role -> "ALTER ROLE " + role + " ADD MEMBER " + Tsql.quote(user()) + ";")
+                .toList();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.ctsync.sink.layout.publication;
 
+import io.ctsync.common.check.Finding;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.state.StateTables;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.ConnectException;
 
 /** The publications that one connection applies. */
 public final class PublicationLayout {
@@ -44,6 +45,16 @@ public final class PublicationLayout {
         this.metrics = metrics;
     }
 
+    /** What rules out applying any publication with this config. */
+    public static List<Finding> findings(SinkConfig config) {
+        return !config.toleratesErrors()
+                ? List.of()
+                : List.of(
+                        Finding.Code.INVALID_OPTION.at(
+                                "errors.tolerance",
+                                "With errors.tolerance=all, Connect would skip part of a publication's transaction. Use 'none'."));
+    }
+
     /** Those of which the connection may hold staged records. */
     public Set<TopicPartition> partitions() {
         return publications.keySet();
@@ -54,10 +65,7 @@ public final class PublicationLayout {
     }
 
     private Publication open(TopicPartition partition) {
-        if (router.config().toleratesErrors()) {
-            throw new ConnectException("With errors.tolerance=all, Connect would skip part of a transaction of "
-                    + partition.topic() + ". Use 'none'.");
-        }
+        Finding.requireNoProblem(findings(router.config()));
         return new Publication(
                 partition,
                 new Window(router, work, state.lineage(), stageNumbers),

@@ -2,6 +2,7 @@ package io.ctsync.sink.layout.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Batch;
@@ -33,7 +34,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,8 +41,6 @@ import org.slf4j.LoggerFactory;
 /** Applies a batch from table topics, in one transaction with its Kafka offsets. */
 public final class TableLayout {
     private static final Logger LOG = LoggerFactory.getLogger(TableLayout.class);
-    private static final String WAYS_OUT =
-            "Either set topic.layout=publication on the source, which applies whole transactions, or drop or disable the constraint at the destination.";
 
     private static final Step[] APPLY = {Step.SETTLE, Step.REPLACE, Step.DELETE, Step.UPSERT, Step.DROP};
 
@@ -130,7 +128,8 @@ public final class TableLayout {
                 stage,
                 () -> {},
                 SqlErrors.isConstraintViolation(refusal)
-                        ? " If this is a foreign key or a unique index that holds at the source: " + WAYS_OUT
+                        ? " If this is a foreign key or a unique index that holds at the source: "
+                                + ConstraintCheck.WAYS_OUT
                         : "");
     }
 
@@ -171,7 +170,6 @@ public final class TableLayout {
         return stage;
     }
 
-    /** Rows come in no order across tables or partitions, which foreign keys can't bear and unique indexes may not. */
     private void checkConstraints(Set<TableName> tables) throws SQLException {
         Set<TableName> unchecked = new HashSet<>(tables);
         unchecked.removeAll(checked);
@@ -184,16 +182,10 @@ public final class TableLayout {
                 .toList()) {
             if (constraint.parent() == null) {
                 if (metrics.logThrottle().isNews(constraint)) {
-                    LOG.warn(
-                            "The unique index {} of {} will stop the sink if a value moves between rows. {}",
-                            constraint.name(),
-                            constraint.table(),
-                            WAYS_OUT);
+                    LOG.warn("{}", ConstraintCheck.of(constraint).text());
                 }
             } else if (isReplicated(constraint.table()) && isReplicated(constraint.parent())) {
-                throw new ConnectException("The foreign key " + constraint.name() + " leads from " + constraint.table()
-                        + " to " + constraint.parent()
-                        + ", and in the table layout a child can arrive before its parent. " + WAYS_OUT);
+                Finding.requireNoProblem(List.of(ConstraintCheck.of(constraint)));
             }
         }
     }

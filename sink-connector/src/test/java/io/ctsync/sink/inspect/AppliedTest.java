@@ -1,4 +1,4 @@
-package io.ctsync.cli.db;
+package io.ctsync.sink.inspect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.ctsync.sink.dialect.postgres;
+package io.ctsync.common.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,9 +1,8 @@
-package io.ctsync.sink.dialect.postgres;
+package io.ctsync.common.sqlserver;
 
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
 import io.ctsync.common.types.ValueText;
-import io.ctsync.sink.dialect.Collation;
 import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.time.LocalDate;
@@ -28,7 +27,7 @@ public final class KeyFolding {
     private KeyFolding() {}
 
     /** Which letters are merely accented differs by language. */
-    static boolean supports(Collation collation) {
+    public static boolean supports(Collation collation) {
         return !collation.ignoresAccents() || isLatinGeneral(collation);
     }
 

@@ -1,7 +1,8 @@
-package io.ctsync.cli.db;
+package io.ctsync.sink.inspect;
 
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.common.wire.SentTable;
 import io.ctsync.sink.state.PartitionProgress;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,15 +19,19 @@ import org.jspecify.annotations.Nullable;
 public record Applied(Map<TopicPartition, Point> partitions, boolean atomic) {
     public record Point(long offset, long version) {}
 
-    /** @param checkpoints the version of each publication, by its topic */
-    public record All(Map<TopicPartition, PartitionProgress> progress, Map<String, Long> checkpoints) {
-        public static final All NOTHING = new All(Map.of(), Map.of());
+    /** How far the destination had applied every partition, at one moment. */
+    public record All(Map<TopicPartition, PartitionProgress> progress) {
+        public boolean isEmpty() {
+            return progress.isEmpty();
+        }
+
+        public Applied of(SentTable table) {
+            return Applied.of(table, progress);
+        }
     }
 
-    public static Applied of(Replicated table, All all) {
-        Map<TopicPartition, PartitionProgress> progress = all.progress();
-        Long checkpoint = all.checkpoints().get(table.sent().topic());
-        String id = table.sent().origin().id();
+    private static Applied of(SentTable table, Map<TopicPartition, PartitionProgress> progress) {
+        String id = table.origin().id();
         Map<TopicPartition, Point> checkpoints = new HashMap<>();
         Map<TopicPartition, Point> stamped = new HashMap<>();
         long generation = progress.values().stream()
@@ -36,12 +41,14 @@ public record Applied(Map<TopicPartition, Point> partitions, boolean atomic) {
                 .orElse(0);
         progress.forEach((partition, state) -> {
             RecordVersion stamp = state.stamps().get(id);
-            if (checkpoint != null && partition.topic().equals(table.sent().topic())) {
-                checkpoints.put(partition, new Point(state.nextOffset(), checkpoint));
+            if (state.sequenceNumber() != null && partition.topic().equals(table.topic())) {
+                checkpoints.put(
+                        partition,
+                        new Point(state.nextOffset(), state.appliedVersion().version()));
             } else if (stamp != null
                     && !partition
                             .topic()
-                            .equals(ControlRecord.topic(table.sent().origin().server()))) {
+                            .equals(ControlRecord.topic(table.origin().server()))) {
                 // Versions compare only within a generation.
                 stamped.put(
                         partition, new Point(state.nextOffset(), stamp.generation() == generation ? stamp.asOf() : -1));

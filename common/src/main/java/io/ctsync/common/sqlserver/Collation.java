@@ -1,4 +1,4 @@
-package io.ctsync.sink.dialect;
+package io.ctsync.common.sqlserver;
 
 import java.util.Locale;
 

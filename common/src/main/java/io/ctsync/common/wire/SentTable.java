@@ -1,0 +1,18 @@
+package io.ctsync.common.wire;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import java.util.List;
+
+/**
+ * What a source will send of one table, for judging a destination before any record has come.
+ *
+ * @param withheld the columns that it has, and that aren't sent
+ * @param stamp what its next records will have in common, as far as a destination's table depends on it
+ */
+public record SentTable(Origin origin, String topic, List<Column> columns, List<Column> withheld, RecordVersion stamp) {
+    public TableName name() {
+        return origin.name();
+    }
+}

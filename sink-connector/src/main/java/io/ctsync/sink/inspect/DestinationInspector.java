@@ -1,0 +1,125 @@
+package io.ctsync.sink.inspect;
+
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.wire.SentTable;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.connection.Dialects;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.ExactValues;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.schema.TablePlanner;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.StateTables;
+import io.ctsync.sink.state.SyncLog;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the command line may ask about a sink. It connects at the first question that needs the database, and only reads. */
+public final class DestinationInspector implements AutoCloseable {
+    private interface Question<T> {
+        T ask(Dialect dialect, StateTables state) throws SQLException;
+    }
+
+    private final SinkConfig config;
+    private @Nullable Dialect connection;
+
+    public DestinationInspector(Map<String, String> properties) {
+        this.config = new SinkConfig(properties);
+    }
+
+    public String sinkName() {
+        return config.name();
+    }
+
+    /** Whether the sink subscribes to the table's topic. */
+    public boolean takes(SentTable table) {
+        return config.subscribesTo(table.topic());
+    }
+
+    /** False if its rows go to a procedure. */
+    public boolean hasTableFor(SentTable table) {
+        return config.procedureNames().upsertOf(table.name()).isEmpty();
+    }
+
+    public ReplicaTable replicaOf(SentTable table) {
+        return ask((dialect, state) -> new ReplicaTable(
+                table, new TablePlanner(dialect, config, state).asItIs(RecordShape.of(table)), dialect.isExact()));
+    }
+
+    /** The columns that keep values from before they were left out. */
+    public List<Finding> leftovers(SentTable table) {
+        return table.withheld().isEmpty()
+                ? List.of()
+                : ask((dialect, state) -> {
+                    TablePlanner planner = new TablePlanner(dialect, config, state);
+                    return new LeftoverCheck(dialect, planner).of(table, planner.asItIs(RecordShape.of(table)));
+                });
+    }
+
+    /** Streams the source's values that each row stands for, in the order of the table's {@link ReplicaTable#columns}. */
+    public void scan(ReplicaTable table, Consumer<@Nullable Object[]> rows) {
+        ask((dialect, state) -> {
+            dialect.scan(table.binding(), row -> rows.accept(ExactValues.asSource(table.binding(), row)));
+            return table;
+        });
+    }
+
+    public Applied.All applied() {
+        return new Applied.All(ask((dialect, state) ->
+                state.exist() ? state.offsets().read(state.offsets().partitions()) : Map.of()));
+    }
+
+    /** The source tables of which a copy has begun here, and whose vanished rows aren't deleted yet. */
+    public Set<Origin> awaitingSweep() {
+        List<CopyState> copies =
+                ask((dialect, state) -> state.exist() ? state.copies().all() : List.of());
+        return copies.stream()
+                .filter(CopyState::noting)
+                .map(copy -> copy.feed().origin())
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether the sink has begun a copy of the table, as far as it keeps track of that, and hasn't ended it. */
+    public boolean isCopying(SentTable table, ReplicaTable replica) {
+        return awaitingSweep().contains(table.origin())
+                || ask((dialect, state) -> state.exist()
+                        && state.publication(table.topic()).read().copying().contains(replica.name()));
+    }
+
+    /** The latest time at which, by the sync log, the source had not passed this version. */
+    public Optional<Instant> lastSeenAt(long version) {
+        return ask((dialect, state) -> new SyncLog(dialect, config, entries -> {}).lastSeenAt(version));
+    }
+
+    @Override
+    public void close() {
+        if (connection != null) {
+            connection.close();
+            connection = null;
+        }
+    }
+
+    /** Each question is a transaction of its own, so that no lock outlasts it, and one that fails leaves the next a new connection. */
+    private <T> T ask(Question<T> question) {
+        return config.endpoint().explaining("destination", () -> {
+            try {
+                connection = connection == null ? Dialects.connect(config, Endpoint.LOGIN_SECONDS) : connection;
+                T answer = question.ask(connection, new StateTables(connection, config));
+                connection.rollback();
+                return answer;
+            } catch (SQLException | RuntimeException e) {
+                close();
+                throw e;
+            }
+        });
+    }
+}

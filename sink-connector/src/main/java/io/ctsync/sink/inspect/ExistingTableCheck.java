@@ -1,0 +1,97 @@
+package io.ctsync.sink.inspect;
+
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.model.Widening;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.Grants;
+import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.schema.TablePlan;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Whether a table that exists at the destination can take every row of its source, from the sink's login. */
+record ExistingTableCheck(Dialect dialect, Grants grants, SinkConfig config, TablePlan plan) {
+    /** @param suspendsConstraints whether the table has constraints that a publication's copy will switch off */
+    List<Finding> run(boolean suspendsConstraints) throws SQLException {
+        TableName table = plan.table();
+        List<Finding> findings = new ArrayList<>();
+        plan.binding().columns().forEach(column -> checkColumn(column).ifPresent(findings::add));
+        List<String> key = plan.binding().keyNames();
+        // Pending statements may rename a key column.
+        if (plan.statements().isEmpty() && !Set.copyOf(key).equals(Set.copyOf(grants.primaryKey(table)))) {
+            findings.add(
+                    Code.MAY_STOP.at(
+                            table,
+                            "Its primary key isn't the source's (" + String.join(", ", key)
+                                    + "). Another key may refuse rows, and without an index on these columns every batch scans the table."));
+        }
+        findings.addAll(checkPermissions(suspendsConstraints));
+        if (grants.toWrite(table, false).isEmpty()
+                && plan.feeds().sources().isEmpty()
+                && config.hasChosenAboutExtraRows()
+                && config.deletesExtraRows()
+                && dialect.hasRow(table, "1 = 1")) {
+            findings.add(Code.MAY_LOSE.at(
+                    table,
+                    "It has rows already, and a copy deletes those that the source doesn't have. To keep them, set "
+                            + SinkConfig.DELETE_EXTRA + "=false."));
+        }
+        return findings;
+    }
+
+    private List<Finding> checkPermissions(boolean suspendsConstraints) throws SQLException {
+        TableName table = plan.table();
+        boolean evolves = config.getBoolean(SinkConfig.AUTO_EVOLVE);
+        boolean altersNow = suspendsConstraints
+                || (evolves && !plan.statements().isEmpty())
+                || (grants.needsAlterForIdentities()
+                        && plan.binding().targets().stream().anyMatch(TargetColumn::identity));
+        String user = "The user " + grants.user();
+        String handover = grants.ownerToReplace(table)
+                .map(owner -> " Only its owner can alter it, so the script takes it from " + owner
+                        + ", and grants ALL on it back.")
+                .orElse("");
+        List<Finding> findings = new ArrayList<>();
+        List<String> needed = grants.toWrite(table, altersNow);
+        if (!needed.isEmpty()) {
+            findings.add(Code.PERMISSION.at(table, user + " can't write to it." + (altersNow ? handover : ""), needed));
+        }
+        List<String> toAlter = evolves && !altersNow ? grants.toWrite(table, true) : needed;
+        if (!toAlter.equals(needed)) {
+            findings.add(Code.MAY_STOP.at(
+                    table,
+                    user + " can't alter it, so auto.evolve will stop the sink when the source's columns change."
+                            + handover,
+                    toAlter));
+        }
+        return findings;
+    }
+
+    private Optional<Finding> checkColumn(Binding.Bound column) {
+        Ddl ddl = dialect.ddl();
+        TargetColumn target = column.target();
+        TargetColumn wanted = ddl.columnFor(column.source(), target.name());
+        boolean narrow = !Widening.holds(target.type(), wanted.type())
+                && !Widening.holds(target.type(), column.source().type());
+        boolean refusesNull = wanted.nullable() && !target.nullable();
+        if (!narrow && !refusesNull) {
+            return Optional.empty();
+        }
+        TargetColumn next = (narrow ? wanted : target).allowingNull(target.nullable() || refusesNull);
+        boolean safe = !column.source().isKey() && Widening.holds(next.type(), target.type());
+        return Optional.of(Code.MAY_STOP.at(
+                plan.table(),
+                "The column " + ddl.define(target) + " can't hold every value of the source's "
+                        + column.source().type() + (refusesNull ? " NULL" : "")
+                        + ". The sink stops at the first that doesn't fit.",
+                safe ? List.of(ddl.alterColumn(plan.table(), target, next) + ";") : List.of()));
+    }
+}

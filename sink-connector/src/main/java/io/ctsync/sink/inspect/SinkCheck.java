@@ -1,0 +1,221 @@
+package io.ctsync.sink.inspect;
+
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.config.OptionCheck;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.SentTable;
+import io.ctsync.common.wire.SourcePreview;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.connection.Dialects;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.dialect.Grants;
+import io.ctsync.sink.layout.publication.PublicationLayout;
+import io.ctsync.sink.layout.table.ConstraintCheck;
+import io.ctsync.sink.model.DestinationConstraint;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.schema.PlanCheck;
+import io.ctsync.sink.schema.ProcedureFinder;
+import io.ctsync.sink.schema.TablePlan;
+import io.ctsync.sink.schema.TablePlanner;
+import io.ctsync.sink.state.StateTables;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what stands between a config and a running sink, for Connect's validation and for ctsync check. It only reads. */
+public final class SinkCheck {
+    /** @param tsqlDatabase the database that a script of the fixes must switch to; null where they are plain statements */
+    public record Result(List<Finding> findings, @Nullable String tsqlDatabase) {}
+
+    private final Dialect dialect;
+    private final SinkConfig config;
+    private final SourcePreview source;
+    private final Grants grants;
+    private final StateTables state;
+    private final TablePlanner planner;
+    private final List<DestinationConstraint> constraints;
+    private final List<Finding> findings;
+    private final Set<String> schemasToCreateIn = new TreeSet<>();
+    private final Set<TableName> written = new HashSet<>();
+
+    private SinkCheck(Dialect dialect, SinkConfig config, SourcePreview source, List<Finding> findings)
+            throws SQLException {
+        this.dialect = dialect;
+        this.config = config;
+        this.source = source;
+        this.findings = findings;
+        this.grants = dialect.grants();
+        this.state = new StateTables(dialect, config);
+        this.planner = new TablePlanner(dialect, config, state);
+        this.constraints = source.tables().isEmpty() ? List.of() : dialect.constraints();
+    }
+
+    public static Result run(Map<String, String> properties, SourcePreview source) {
+        List<Finding> findings = SinkConfig.check(properties).findings();
+        SinkConfig config;
+        try {
+            config = new SinkConfig(properties);
+        } catch (ConfigException reportedAlready) {
+            return new Result(findings, null);
+        }
+        if (source.published()) {
+            findings.addAll(PublicationLayout.findings(config));
+        }
+        try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
+            Optional<String> unusable = dialect.databaseProblem();
+            if (unusable.isEmpty()) {
+                return new SinkCheck(dialect, config, source, findings).check();
+            }
+            findings.add(Code.DATABASE.at(Endpoint.URL, unusable.get()).refusing(Endpoint.URL));
+        } catch (SQLException e) {
+            findings.add(OptionCheck.ofConnectionFailure(config.endpoint(), e));
+        }
+        return new Result(findings, null);
+    }
+
+    private Result check() throws SQLException {
+        findings.addAll(new ProcedureFinder(dialect, config).findings());
+        checkCollisions(config.naming().mappedTables(), true);
+        List<SentTable> taken = source.tables().stream()
+                .filter(table -> config.subscribesTo(table.topic()))
+                .toList();
+        if (taken.isEmpty() && !source.tables().isEmpty()) {
+            findings.add(Code.INVALID_OPTION.at(
+                    "topics.regex",
+                    "It matches none of the source's topics, such as "
+                            + source.tables().get(0).topic() + "."));
+        }
+        Map<TableName, TableName> destinations = new TreeMap<>();
+        for (SentTable table : taken) {
+            checkTable(table).ifPresent(destination -> destinations.put(table.name(), destination));
+        }
+        checkCollisions(destinations, false);
+        for (TableName procedure : taken.isEmpty() ? List.<TableName>of() : source.calls()) {
+            if (config.procedureNames().counterpartOf(procedure).isEmpty()) {
+                findings.add(
+                        Code.INVALID_OPTION.at(
+                                SinkConfig.ALLOWED_CALLS,
+                                "The source's procedure " + procedure
+                                        + " announces its calls, and one that isn't listed here stops the sink. Install it at the destination, and add it."));
+            }
+        }
+        checkSchemas();
+        constraints.stream().filter(constraint -> constraint.touches(written)).forEach(this::checkConstraint);
+        return new Result(findings, grants.tsqlDatabase().orElse(null));
+    }
+
+    /** Gives the table that its rows go to, if there is one. */
+    private Optional<TableName> checkTable(SentTable table) throws SQLException {
+        RecordShape shape = RecordShape.of(table);
+        TablePlan plan;
+        try {
+            plan = planner.plan(shape);
+            dialect.requireMatchingKeys(plan.binding());
+            if (!table.withheld().isEmpty()) {
+                findings.addAll(new LeftoverCheck(dialect, planner).of(table, planner.asItIs(shape)));
+            }
+        } catch (ConnectException e) {
+            addOnce(Code.TABLE_REFUSED.at(table.name(), String.valueOf(e.getMessage())));
+            return Optional.empty();
+        } catch (SQLException e) {
+            if (!SqlErrors.isDenied(e)) {
+                throw e;
+            }
+            checkUnreadable(planner.wantedName(shape.table()));
+            return Optional.empty();
+        }
+        if (!plan.binding().hasTable()) {
+            return Optional.empty();
+        }
+        TableName name = plan.table();
+        findings.addAll(new PlanCheck(dialect, config).of(plan, true));
+        if (plan.exists()) {
+            written.add(name);
+            findings.addAll(new ExistingTableCheck(dialect, grants, config, plan)
+                    .run(source.published()
+                            && constraints.stream()
+                                    .anyMatch(constraint -> constraint.table().equals(name))));
+        } else if (config.getBoolean(SinkConfig.AUTO_CREATE)) {
+            schemasToCreateIn.add(name.schema());
+        }
+        return Optional.of(name);
+    }
+
+    /** PostgreSQL shows a table's columns only to those who may use its schema. */
+    private void checkUnreadable(TableName table) throws SQLException {
+        dialect.rollback();
+        List<String> fix = new ArrayList<>();
+        for (TableName found : dialect.tablesNamed(table)) {
+            fix.addAll(grants.toWrite(found, false));
+        }
+        findings.add(Code.PERMISSION.at(
+                table,
+                "The user " + grants.user()
+                        + " can't read it or the sink's own tables, so its shape can't be checked yet.",
+                fix));
+    }
+
+    /** @param destinations by source table */
+    private void checkCollisions(Map<TableName, TableName> destinations, boolean preventsStart) throws SQLException {
+        Map<TableName, List<TableName>> sources = destinations.keySet().stream()
+                .collect(Collectors.groupingBy(destinations::get, TreeMap::new, Collectors.toList()));
+        for (Map.Entry<TableName, List<TableName>> table : sources.entrySet()) {
+            planner.collision(table.getKey(), table.getValue())
+                    .map(problem -> Code.TABLE_REFUSED.at(table.getKey(), problem))
+                    .map(finding -> preventsStart ? finding.refusing(SinkConfig.TABLE_MAPPING) : finding)
+                    .ifPresent(this::addOnce);
+        }
+    }
+
+    private void checkSchemas() throws SQLException {
+        schemasToCreateIn.add(config.stateSchema());
+        for (String schema : schemasToCreateIn) {
+            List<String> fix = grants.toCreateIn(schema);
+            if (!fix.isEmpty()) {
+                // Validation doesn't know the tables, so it must suggest enough for any.
+                boolean forAny =
+                        !source.isKnown() && !grants.createSchema(schema).isEmpty();
+                Finding finding = Code.PERMISSION.at(
+                        schema,
+                        "The user " + grants.user() + " can't create tables in the schema " + schema + ".",
+                        forAny ? grants.toCreateAnything() : fix);
+                findings.add(
+                        schema.equals(config.stateSchema()) && !state.exist()
+                                ? finding.refusing(Endpoint.USER)
+                                : finding);
+            }
+        }
+    }
+
+    private void checkConstraint(DestinationConstraint constraint) {
+        if (constraint.parent() != null
+                && !(written.contains(constraint.table()) && written.contains(constraint.parent()))) {
+            findings.add(Code.MAY_STOP.at(
+                    constraint.table(),
+                    "The foreign key " + constraint.name() + " to " + constraint.parent()
+                            + " has one end that isn't replicated, so it may refuse a change."));
+        } else if (!source.published()) {
+            findings.add(ConstraintCheck.of(constraint));
+        }
+    }
+
+    /** A missing procedure or a collision shows both in the config and in its table's plan. */
+    private void addOnce(Finding finding) {
+        if (findings.stream().noneMatch(other -> other.message().equals(finding.message()))) {
+            findings.add(finding);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.TargetColumn;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds what keeps the sink from carrying out a plan, and what the user must then do in its place. */
+public record PlanCheck(Dialect dialect, SinkConfig config) {
+    /** @param writesRows false where only deletes will follow the plan */
+    public List<Finding> of(TablePlan plan, boolean writesRows) throws SQLException {
+        TableName table = plan.table();
+        List<String> statements =
+                plan.statements().stream().map(statement -> statement + ";").toList();
+        List<Finding> findings = new ArrayList<>();
+        if (!plan.exists() && !config.getBoolean(SinkConfig.AUTO_CREATE)) {
+            findings.add(Code.TABLE_SHAPE.at(
+                    table,
+                    "The table " + table + " doesn't exist, or the login can't see it, and auto.create is off.",
+                    Stream.concat(dialect.grants().createSchema(table.schema()).stream(), statements.stream())
+                            .toList()));
+        } else if (plan.exists() && !statements.isEmpty() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+            findings.add(
+                    plan.reusesNames()
+                            ? Code.TABLE_SHAPE.at(
+                                    table,
+                                    "In " + table
+                                            + " a name passes from one column to another, which the sink can follow only if it makes the change itself. Turn auto.evolve on until it has run: "
+                                            + String.join(" ", statements))
+                            : Code.TABLE_SHAPE.at(
+                                    table,
+                                    "The table " + table + " no longer fits its source, and auto.evolve is off.",
+                                    statements));
+        }
+        for (TargetColumn column : writesRows ? plan.blocking() : List.<TargetColumn>of()) {
+            findings.add(Code.TABLE_SHAPE.at(
+                    table,
+                    "The column " + column.name()
+                            + " allows no NULL and has no default, and the source table has no such column. Name its counterpart in "
+                            + SinkConfig.COLUMN_MAPPING + ", or allow NULL.",
+                    dialect.ddl().alterColumn(table, column, column.allowingNull(true)) + ";"));
+        }
+        return findings;
+    }
+}

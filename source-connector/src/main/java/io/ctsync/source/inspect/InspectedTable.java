@@ -1,0 +1,86 @@
+package io.ctsync.source.inspect;
+
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.wire.SentTable;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.position.SentDefinition;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that the config selects, and how far the source has sent it.
+ *
+ * @param columns all that it has
+ * @param offset null if it has none, or the offsets aren't at hand
+ * @param lostHistory why the source can't go on from that offset, if it can't
+ */
+public record InspectedTable(
+        SentTable sent,
+        CatalogTable catalog,
+        List<CatalogColumn> columns,
+        PositionFormat.@Nullable Stored offset,
+        Optional<String> lostHistory) {
+    /** @param beganWithCopy false if the table's older rows were never sent */
+    public record Progress(long version, boolean beganWithCopy, boolean isCopied, long copiedRows) {}
+
+    public TableName name() {
+        return catalog.name();
+    }
+
+    public List<Column> key() {
+        return Column.keyOf(sent.columns());
+    }
+
+    public boolean isTracked() {
+        return catalog.tracked();
+    }
+
+    public boolean hasOffset() {
+        return offset != null;
+    }
+
+    /** False if its tracking is off, or the login lacks a permission. */
+    public boolean showsChanges() {
+        return catalog.minValidVersion() != null;
+    }
+
+    /** Empty for a table that hasn't started, or that waits for a new copy. */
+    public Optional<Progress> progress() {
+        return resumable(offset)
+                .map(position -> new Progress(
+                        position.version(),
+                        position.identity().fullCopy(),
+                        position.copy().state() == Position.State.DONE,
+                        position.copy().rows()));
+    }
+
+    /** Whether cleanup may have removed changes that came after this version. */
+    public boolean hasForgotten(@Nullable Long version) {
+        return version != null && version < retainedSince(null);
+    }
+
+    /** The oldest version that Change Tracking can answer from, if that is later than this one. */
+    public long retainedSince(@Nullable Long version) {
+        return Math.max(
+                Objects.requireNonNullElse(version, 0L), Objects.requireNonNullElse(catalog.minValidVersion(), 0L));
+    }
+
+    static Optional<Position> resumable(PositionFormat.@Nullable Stored offset) {
+        return Optional.ofNullable(offset)
+                .map(PositionFormat.Stored::position)
+                .filter(position -> position.copy().state() != Position.State.AGAIN);
+    }
+
+    /** What was last sent of this very table, also if it waits for a new copy. */
+    static @Nullable SentDefinition lastSent(PositionFormat.@Nullable Stored offset, CatalogTable table) {
+        return offset == null || offset.position() == null
+                ? null
+                : offset.position().shapeOf(table);
+    }
+}

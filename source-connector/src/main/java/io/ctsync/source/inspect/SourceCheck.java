@@ -1,0 +1,109 @@
+package io.ctsync.source.inspect;
+
+import io.ctsync.common.Durations;
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.config.OptionCheck;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.SentTable;
+import io.ctsync.common.wire.SourcePreview;
+import io.ctsync.source.catalog.CallLog;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.sql.FixSql;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what stands between a config and a running source, for Connect's validation and for ctsync check. */
+public final class SourceCheck {
+    /** SQL Server's default, and about the least that outlasts a weekend's outage. */
+    private static final Duration SHORT_RETENTION = Duration.ofDays(2);
+
+    /**
+     * @param database null if it wasn't reached
+     * @param preview what will be sent once the fixes have run, as far as the login sees it
+     * @param needsOffsets whether the source may keep out more than its config says, which only its offsets tell
+     */
+    public record Result(
+            List<Finding> findings, @Nullable String database, SourcePreview preview, boolean needsOffsets) {}
+
+    private SourceCheck() {}
+
+    /** @param offsets the connector's, or null to go by the config alone */
+    public static Result run(
+            Map<String, String> properties, @Nullable Map<Map<String, String>, Map<String, Object>> offsets) {
+        List<Finding> findings = new ArrayList<>();
+        SourceConfig config = SourceOptionCheck.run(properties, findings).orElse(null);
+        if (config != null) {
+            try (SqlSession session =
+                    config.endpoint().openSqlServer(SourceConfig.APPLICATION, Endpoint.VALIDATION_LOGIN_SECONDS)) {
+                SourceDatabase source = new SourceDatabase(config, session, offsets);
+                findings.addAll(source.database.findings(config.readsSnapshots()));
+                if (!source.database.isUnusable()) {
+                    return check(source, findings);
+                }
+            } catch (SQLException e) {
+                findings.add(OptionCheck.ofConnectionFailure(config.endpoint(), e));
+            }
+        }
+        return new Result(
+                findings,
+                null,
+                new SourcePreview(List.of(), config != null && config.isPublished(), List.of(), true),
+                false);
+    }
+
+    private static Result check(SourceDatabase source, List<Finding> findings) throws SQLException {
+        Optional<DatabaseVersion> now = source.catalog.now("");
+        if (now.isPresent()) {
+            checkRetention(source, findings);
+        }
+        List<SentTable> tables = new TableCheck(source, findings).run();
+        List<TableName> calls = List.of();
+        try {
+            if (now.isPresent() && source.config.getBoolean(SourceConfig.CALLS)) {
+                calls = new CallLog(source.session).procedures(now.get().version());
+            }
+        } catch (SQLException e) {
+            findings.add(Finding.invalidOption(
+                    SourceConfig.CALLS, source.config.endpoint().describe(e)));
+        }
+        return new Result(
+                findings,
+                source.database.name(),
+                new SourcePreview(tables, source.config.isPublished(), calls, true),
+                source.mayKeepOutMore());
+    }
+
+    private static void checkRetention(SourceDatabase source, List<Finding> findings) throws SQLException {
+        String database = source.database.name();
+        Duration retention =
+                source.catalog.retentionMs().map(Duration::ofMillis).orElse(null);
+        if (retention == null) {
+            findings.add(
+                    Code.RETENTION.at(
+                            database,
+                            "AUTO_CLEANUP is off, or this login can't see the setting. Without it, Change Tracking's tables grow without end."));
+            return;
+        }
+        String period = "Change Tracking keeps changes for " + Durations.text(retention.toSeconds());
+        if (retention.toMillis() <= source.config.getLong(SourceConfig.HEARTBEAT_INTERVAL)) {
+            findings.add(Code.INVALID_OPTION.at(
+                    SourceConfig.HEARTBEAT_INTERVAL,
+                    period + ", so an idle table's offset would expire between two heartbeats. Lower it."));
+        }
+        if (retention.compareTo(SHORT_RETENTION) < 0) {
+            findings.add(Code.RETENTION.at(
+                    database,
+                    period + ". After a longer outage, tables must be copied again.",
+                    FixSql.retain(database)));
+        }
+    }
+}

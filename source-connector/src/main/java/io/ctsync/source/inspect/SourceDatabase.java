@@ -1,0 +1,129 @@
+package io.ctsync.source.inspect;
+
+import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.sqlserver.ColumnCatalog;
+import io.ctsync.common.sqlserver.DatabaseIdentity;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.common.wire.SentTable;
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Database;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.Selection;
+import io.ctsync.source.config.SnapshotMode;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.emit.TopicNames;
+import io.ctsync.source.guard.GuardWatch;
+import io.ctsync.source.position.DefinitionChange;
+import io.ctsync.source.position.HistoryCheck;
+import io.ctsync.source.position.Position;
+import io.ctsync.source.position.PositionFormat;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The source database, as the connector's login and config see it. */
+final class SourceDatabase {
+    final SourceConfig config;
+    final SqlSession session;
+    final Catalog catalog;
+    final Database database;
+    private final SourceOffsets offsets;
+    private final boolean knowsOffsets;
+    private @Nullable GuardWatch guards;
+
+    /** @param offsets null to go by the config alone, and not by what the running connector remembers */
+    SourceDatabase(
+            SourceConfig config, SqlSession session, @Nullable Map<Map<String, String>, Map<String, Object>> offsets)
+            throws SQLException {
+        this.config = config;
+        this.session = session;
+        this.catalog = new Catalog(session);
+        this.database = catalog.database();
+        this.offsets = new SourceOffsets(database.name(), Objects.requireNonNullElse(offsets, Map.of()));
+        this.knowsOffsets = offsets != null;
+        if (database.allowsSnapshots()) {
+            // No writer then waits for what is read here.
+            session.connection().setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
+        }
+    }
+
+    /** Every table that the config selects, tracked or not, in the order of their names. */
+    List<InspectedTable> selected(List<CatalogTable> all) throws SQLException {
+        Selection selection = config.selection();
+        List<CatalogTable> tables = all.stream()
+                .filter(table -> selection.includes(table.name()))
+                .sorted(Comparator.comparing(CatalogTable::name))
+                .toList();
+        Map<Integer, List<CatalogColumn>> columns = ColumnCatalog.read(
+                session, tables.stream().map(CatalogTable::objectId).toList());
+        Map<TableName, PositionFormat.Stored> stored =
+                offsets.ofTables(tables.stream().map(CatalogTable::name).toList());
+        TopicNames topics = new TopicNames(config.topicPrefix(), database.name(), all);
+        String recoveryFork = catalog.recoveryFork();
+        String databaseId = DatabaseIdentity.read(session, recoveryFork).text();
+        Optional<DatabaseVersion> now = catalog.now(recoveryFork);
+        List<InspectedTable> selected = new ArrayList<>();
+        for (CatalogTable table : tables) {
+            TableName name = table.name();
+            PositionFormat.Stored offset = stored.get(name);
+            Optional<Position> position = InspectedTable.resumable(offset);
+            List<CatalogColumn> found = columns.getOrDefault(table.objectId(), List.of());
+            List<Column> withheld = new ArrayList<>(CatalogColumn.plain(found));
+            List<Column> sent =
+                    DefinitionChange.columnsToSend(InspectedTable.lastSent(offset, table), name, withheld, selection);
+            withheld.removeAll(sent);
+            String topic = selection
+                    .publications()
+                    .of(name)
+                    .map(publication -> TopicNames.publication(config.topicPrefix(), publication))
+                    .orElseGet(() -> topics.of(name));
+            boolean copies = position.map(known -> known.identity().fullCopy())
+                    .orElse(config.snapshotMode() != SnapshotMode.NO_DATA);
+            RecordVersion stamp = new RecordVersion(table.createdMs(), Long.MAX_VALUE, copies, 0, 0, 0, databaseId);
+            Long minValid = table.minValidVersion();
+            Optional<String> lost = minValid == null || now.isEmpty()
+                    ? Optional.empty()
+                    : position.flatMap(known -> HistoryCheck.gap(known, table, minValid, now.get()));
+            Origin origin = new Origin(config.topicPrefix(), database.name(), name);
+            selected.add(new InspectedTable(
+                    new SentTable(origin, topic, sent, withheld, stamp), table, found, offset, lost));
+        }
+        return selected;
+    }
+
+    /** Whether a guard matches nothing, and the offsets that would say what it still keeps out aren't at hand. */
+    boolean mayKeepOutMore() throws SQLException {
+        return !knowsOffsets && !guards().unmatched().isEmpty();
+    }
+
+    /** Why the source would refuse to send the table, if its offsets are at hand. */
+    Optional<String> guardProblem(InspectedTable table) throws SQLException {
+        return !knowsOffsets
+                ? Optional.empty()
+                : guards().problem(
+                                table.catalog(),
+                                table.columns(),
+                                table.sent().columns(),
+                                InspectedTable.lastSent(table.offset(), table.catalog()));
+    }
+
+    GuardWatch guards() throws SQLException {
+        if (guards == null) {
+            GuardWatch watch = new GuardWatch(config.selection(), offsets.guards(), offsets::ofTables);
+            watch.observe(session);
+            guards = watch;
+        }
+        return guards;
+    }
+}

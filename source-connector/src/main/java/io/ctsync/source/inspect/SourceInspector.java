@@ -1,0 +1,163 @@
+package io.ctsync.source.inspect;
+
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.Column;
+import io.ctsync.common.sqlserver.ValueReader;
+import io.ctsync.common.types.Encoding;
+import io.ctsync.source.catalog.HiddenDataCheck;
+import io.ctsync.source.config.SnapshotMode;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.sql.CatalogSql;
+import io.ctsync.source.sql.Query;
+import io.ctsync.source.sql.TableSql;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** What the command line may ask about a source. It only reads, and a failure is a ConnectException without secrets. */
+public final class SourceInspector implements AutoCloseable {
+    public record Backlog(long rows, long oldestVersion) {}
+
+    /** @param timeMs the server's clock */
+    public record Now(long version, long timeMs) {}
+
+    private final SourceConfig config;
+    private final SourceDatabase source;
+    private final SqlSession session;
+    private final HiddenDataCheck hiddenData;
+    private @Nullable Boolean showsCommitTimes;
+
+    /** @param offsets the connector's, or null to go by the config alone */
+    public SourceInspector(
+            Map<String, String> properties, @Nullable Map<Map<String, String>, Map<String, Object>> offsets) {
+        config = new SourceConfig(properties);
+        session = ask(() -> config.endpoint().openSqlServer("ctsync-cli", Endpoint.LOGIN_SECONDS));
+        source = ask(() -> new SourceDatabase(config, session, offsets));
+        hiddenData = new HiddenDataCheck(session, config);
+    }
+
+    public String database() {
+        return source.database.name();
+    }
+
+    /** False with snapshot.mode=initial_only. */
+    public boolean sendsChanges() {
+        return config.snapshotMode() != SnapshotMode.INITIAL_ONLY;
+    }
+
+    public Encoding encoding() {
+        return config.encoding();
+    }
+
+    /** Every table that the config selects, tracked or not, in the order of their names. */
+    public List<InspectedTable> tables() {
+        return ask(() -> source.selected(source.catalog.allTables()));
+    }
+
+    public Now now() {
+        return ask(() -> source.catalog.now(""))
+                .map(now -> new Now(now.version(), now.timeMs()))
+                .orElseThrow(() -> new ConnectException(
+                        "Change Tracking is off for the database " + database() + ". Run ctsync check for the fix."));
+    }
+
+    /** Empty if automatic cleanup is off, or the login can't see the setting. */
+    public Optional<Duration> retention() {
+        return ask(source.catalog::retentionMs).map(Duration::ofMillis);
+    }
+
+    /** Whether the source may leave out a column that the config no longer names. */
+    public boolean mayKeepOutMore() {
+        return ask(source::mayKeepOutMore);
+    }
+
+    /** Why the login doesn't get the table's true values, if it doesn't. */
+    public Optional<String> concealedColumns(InspectedTable table) {
+        return ask(() ->
+                hiddenData.ofColumns(table.name(), table.columns(), table.sent().columns()));
+    }
+
+    /** @param seen how many rows were just read */
+    public Optional<String> concealedRows(InspectedTable table, long seen) {
+        return ask(() -> hiddenData.ofRows(table.name(), table.key(), seen));
+    }
+
+    public long countRows(InspectedTable table) {
+        return ask(() -> session.one(sql(table, table.key()).countRows(), List.of(), row -> row.getLong(1)));
+    }
+
+    /** The keys that changed after a version, as far back as Change Tracking remembers. */
+    public Backlog changesAfter(InspectedTable table, @Nullable Long version) {
+        return ask(() -> session.one(
+                sql(table, table.key()).countChanges(),
+                List.of(table.retainedSince(version)),
+                row -> new Backlog(row.getLong(1), row.getLong(2))));
+    }
+
+    /** Empty also where the login can't read commit times. */
+    public Optional<Instant> firstCommitAfter(long version) {
+        if (showsCommitTimes == null) {
+            showsCommitTimes = ask(source.catalog::showsCommitTimes);
+        }
+        return !showsCommitTimes
+                ? Optional.empty()
+                : ask(() -> session.list(
+                                CatalogSql.FIRST_COMMIT_AFTER,
+                                List.of(version),
+                                row -> row.getObject(1, LocalDateTime.class).toInstant(ZoneOffset.UTC)))
+                        .stream()
+                        .findFirst();
+    }
+
+    /** Streams these columns of every row that passes the table's filter. */
+    public void scan(InspectedTable table, List<Column> columns, Consumer<@Nullable Object[]> rows) {
+        forEach(
+                new Query(sql(table, columns).allRows(), List.of()),
+                row -> rows.accept(new ValueReader(row, 1).read(columns)));
+    }
+
+    /** Streams the keys that changed after a version. There is no upper bound, since a key that changes again takes the newer version. */
+    public void scanChangedKeys(InspectedTable table, long since, Consumer<@Nullable Object[]> keys) {
+        List<Column> key = table.key();
+        forEach(
+                new TableSql(table.name(), key, Set.of(), null).changes(since, Long.MAX_VALUE, List.of(), false),
+                row -> {
+                    boolean present = row.getInt(4) == TableSql.PRESENT;
+                    ValueReader reader = new ValueReader(row, 5);
+                    keys.accept(reader.read(key));
+                    // Change Tracking may have another spelling of the key than the row has.
+                    if (present) {
+                        keys.accept(reader.read(key));
+                    }
+                });
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    private TableSql sql(InspectedTable table, List<Column> columns) {
+        return new TableSql(table.name(), columns, Set.of(), config.selection().filter(table.name()));
+    }
+
+    private void forEach(Query query, SqlSession.RowHandler handler) {
+        ask(() -> {
+            session.forEach(query.sql(), query.parameters(), handler);
+            return query;
+        });
+    }
+
+    private <T> T ask(SqlSession.Task<T> work) {
+        return config.endpoint().explaining("source", work);
+    }
+}

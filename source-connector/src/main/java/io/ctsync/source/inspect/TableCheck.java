@@ -1,0 +1,212 @@
+package io.ctsync.source.inspect;
+
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.wire.SentTable;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.HiddenDataCheck;
+import io.ctsync.source.catalog.PermissionCheck;
+import io.ctsync.source.config.Publications;
+import io.ctsync.source.config.RowFilter;
+import io.ctsync.source.config.Selection;
+import io.ctsync.source.config.SourceConfig;
+import io.ctsync.source.guard.UnmatchedGuards;
+import io.ctsync.source.sql.FixSql;
+import io.ctsync.source.sql.TableSql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The keys, tracking, permissions and guards of the source's tables, including those that aren't tracked or visible yet. */
+final class TableCheck {
+    /** A pattern that can only mean one table. */
+    private static final Pattern PLAIN_NAME =
+            Pattern.compile("([^.\\\\*+?|()\\[\\]{}^]+)\\\\?\\.([^.\\\\*+?|()\\[\\]{}^]+)");
+
+    private static final Pattern WHOLE_SCHEMA = Pattern.compile("(\\w+)\\\\?\\.\\.\\*");
+
+    private final SourceDatabase source;
+    private final Selection selection;
+    private final String user;
+    private final PermissionCheck permissions;
+    private final List<CatalogTable> visible;
+    private final List<Finding> findings;
+
+    TableCheck(SourceDatabase source, List<Finding> findings) throws SQLException {
+        this.source = source;
+        this.selection = source.config.selection();
+        this.user = source.database.user();
+        this.permissions = new PermissionCheck(source.session, source.database, selection);
+        this.visible = source.catalog.allTables();
+        this.findings = findings;
+    }
+
+    /** Adds the findings, and gives the tables that will be replicated once their fixes have run. */
+    List<SentTable> run() throws SQLException {
+        List<InspectedTable> selected = source.selected(visible);
+        List<InspectedTable> tracked =
+                selected.stream().filter(InspectedTable::isTracked).toList();
+        Publications publications = selection.publications();
+        List<NamePattern> patterns = new ArrayList<>(selection.tableIncludes());
+        if (!publications.patterns().containsKey(Publications.DEFAULT) && patterns.isEmpty()) {
+            publications.patterns().values().forEach(patterns::addAll);
+        }
+        List<SentTable> replicated = new ArrayList<>();
+        // With no pattern the config means the tables that are tracked, so the others are wanted only if there is none.
+        for (InspectedTable table : patterns.isEmpty() && !tracked.isEmpty() ? tracked : selected) {
+            if (table.isTracked() || checkUntracked(table, tracked.isEmpty())) {
+                checkTable(table);
+                replicated.add(table.sent());
+            }
+        }
+        for (NamePattern pattern : patterns) {
+            if (matching(pattern).findAny().isEmpty()) {
+                add(ofUnmatched(pattern), !selection.tableIncludes().isEmpty(), SourceConfig.TABLE_INCLUDE);
+            }
+        }
+        if (patterns.isEmpty() && visible.isEmpty()) {
+            findings.add(Code.NO_TABLE
+                    .at(
+                            user,
+                            "The user " + user
+                                    + " sees no table. Let it see those of the schema dbo, and check again; for other schemas, name the tables in table.include.list.",
+                            FixSql.showSchema("dbo", user))
+                    .refusing(SourceConfig.TABLE_INCLUDE));
+        }
+        findings.addAll(source.guards().unmatched());
+        findings.addAll(UnmatchedGuards.ofColumns(
+                SourceConfig.COLUMN_INCLUDE,
+                selection.columnIncludes(),
+                selected.stream()
+                        .flatMap(table -> table.columns().stream()
+                                .map(found ->
+                                        table.name() + "." + found.column().name()))
+                        .toList()));
+        if (Finding.allowStart(findings)) {
+            checkTracked(tracked);
+        }
+        return replicated;
+    }
+
+    /** Returns whether the table can be tracked. A connector can start without it if each pattern has another. */
+    private boolean checkUntracked(InspectedTable table, boolean noneIsTracked) {
+        TableName name = table.name();
+        boolean possible = !table.key().isEmpty()
+                && table.key().stream().noneMatch(column -> column.type().kind() == Kind.ROWVERSION);
+        boolean needed = noneIsTracked
+                || selection.tableIncludes().stream()
+                        .anyMatch(pattern -> pattern.matches(name.toString())
+                                && matching(pattern).noneMatch(CatalogTable::tracked));
+        add(
+                possible
+                        ? Code.NOT_TRACKED.at(name, "Change Tracking is off.", FixSql.enableTracking(name))
+                        : Code.NOT_TRACKED.at(
+                                name,
+                                "Change Tracking needs a primary key, with no rowversion in it. Add one, or put the table in table.exclude.list."),
+                needed,
+                SourceConfig.TABLE_INCLUDE);
+        return possible;
+    }
+
+    private void checkTable(InspectedTable table) throws SQLException {
+        TableName name = table.name();
+        SentTable sent = table.sent();
+        Optional<String> guarded = source.guardProblem(table);
+        guarded.ifPresent(problem -> findings.add(Code.GUARD.at(name, problem)));
+        for (CatalogColumn found : table.columns()) {
+            selection
+                    .keyProblem(name, found.column())
+                    .ifPresent(problem ->
+                            add(Code.GUARD.at(name, problem), table.isTracked(), SourceConfig.COLUMN_EXCLUDE));
+            if (found.computed()
+                    && sent.columns().contains(found.column())
+                    && !sent.withheld().isEmpty()) {
+                findings.add(Code.MAY_LEAK.at(
+                        name,
+                        "The computed column " + found.column().name()
+                                + " is sent. If it is computed from one that is left out, exclude it too."));
+            }
+        }
+        permissions
+                .of(table.catalog(), table.columns(), sent.columns(), guarded.isPresent() || source.mayKeepOutMore())
+                .forEach(finding -> add(finding, table.isTracked(), Endpoint.USER));
+    }
+
+    private Finding ofUnmatched(NamePattern pattern) throws SQLException {
+        Matcher plain = PLAIN_NAME.matcher(pattern.toString());
+        if (plain.matches()) {
+            TableName name = new TableName(plain.group(1), plain.group(2));
+            return permissions.ofMissing(name).stream()
+                    .findFirst()
+                    .orElse(Code.NO_TABLE.at(
+                            name,
+                            "There is no such table in " + source.database.name()
+                                    + ". Correct the name in the config."));
+        }
+        Matcher schema = WHOLE_SCHEMA.matcher(pattern.toString());
+        return Code.NO_TABLE.at(
+                pattern,
+                "It matches no table that the user " + user
+                        + " can see. Write schema.table, or a regular expression for all of it, or grant VIEW CHANGE TRACKING on its tables.",
+                schema.matches() ? List.of(FixSql.showSchema(schema.group(1), user)) : List.of());
+    }
+
+    /** These checks read rows, or would only repeat an earlier finding, so they wait until nothing else is wrong. */
+    private void checkTracked(List<InspectedTable> tables) throws SQLException {
+        List<CatalogTable> catalog =
+                tables.stream().map(InspectedTable::catalog).toList();
+        findings.addAll(PublicationCheck.run(selection.publications(), catalog, source.session));
+        if (tables.isEmpty() && Finding.allowStart(findings)) {
+            findings.add(Finding.invalidOption(
+                    selection.tableExcludes().isEmpty() ? SourceConfig.TABLE_INCLUDE : SourceConfig.TABLE_EXCLUDE,
+                    "It leaves no tracked table to replicate. Change its patterns."));
+        }
+        HiddenDataCheck hiddenData = new HiddenDataCheck(source.session, source.config);
+        Set<Integer> toCount = hiddenData.worthCounting(catalog);
+        for (InspectedTable table : tables) {
+            checkFilter(table.name());
+            Optional<String> problem = hiddenData.ofColumns(
+                    table.name(), table.columns(), table.sent().columns());
+            if (problem.isEmpty() && toCount.contains(table.catalog().objectId())) {
+                problem = hiddenData.ofRows(table.name(), table.key(), 0);
+            }
+            problem.ifPresent(message ->
+                    findings.add(Code.HIDDEN_DATA.at(table.name(), message).refusing(Endpoint.USER)));
+        }
+    }
+
+    private void checkFilter(TableName table) {
+        for (Map.Entry<String, String> filter : selection.filters().entrySet()) {
+            try {
+                if (filter.getKey().equalsIgnoreCase(table.toString())) {
+                    source.session.exists(TableSql.probeFilter(table, new RowFilter(filter.getValue())), List.of());
+                }
+            } catch (SQLException e) {
+                findings.add(Finding.invalidOption(
+                        SourceConfig.ROW_FILTER_PREFIX + filter.getKey(),
+                        "SQL Server refuses this condition: "
+                                + source.config.endpoint().describe(e)
+                                + " Write what would follow WHERE, using the table's columns."));
+            }
+        }
+    }
+
+    private Stream<CatalogTable> matching(NamePattern pattern) {
+        return visible.stream().filter(table -> pattern.matches(table.name().toString()));
+    }
+
+    private void add(Finding finding, boolean preventsStart, String option) {
+        findings.add(preventsStart ? finding.refusing(option) : finding);
+    }
+}
