@@ -1,10 +1,10 @@
 package io.ctsync.avro;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.ctsync.avro.registry.RegistryClient;
 import io.ctsync.avro.registry.Subjects;
+import io.ctsync.common.Version;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Map;
@@ -25,7 +25,7 @@ public final class AvroConverter implements Converter, Versioned, Closeable {
 
     @Override
     public String version() {
-        return requireNonNullElse(AvroConverter.class.getPackage().getImplementationVersion(), "unknown");
+        return Version.CURRENT;
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.ctsync.avro.schema.ConnectSchemas.Use;
 import io.ctsync.avro.schema.Logical;
 import io.ctsync.avro.schema.Mapping;
 import io.ctsync.avro.schema.Names;
+import io.ctsync.common.wire.Structs;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -27,7 +28,7 @@ public final class Readers {
     public record Typed(Schema schema, ValueReader reader) {}
 
     /** A record whose fields are being compiled, and the places where they refer to it. */
-    private record Open(Field[] fields, ValueReader[] readers, Map<SchemaBuilder, Use> references) {}
+    private record Open(ValueReader[] readers, Map<SchemaBuilder, Use> references) {}
 
     private record Seen(String name, Use use) {}
 
@@ -163,7 +164,7 @@ public final class Readers {
             // Only a builder can be used before its fields are known.
             SchemaBuilder reference = SchemaBuilder.struct();
             outer.references().put(reference, use);
-            ValueReader reader = Structs.reader(reference, outer.fields(), outer.readers());
+            ValueReader reader = struct(reference, outer.readers());
             return new Typed(reference, in -> in.nested(reader));
         }
         Seen seen = new Seen(avro.getFullName(), use);
@@ -177,13 +178,12 @@ public final class Readers {
 
     private Typed newRecord(org.apache.avro.Schema avro, Use use) {
         int size = avro.getFields().size();
-        Open record = new Open(new Field[size], new ValueReader[size], new IdentityHashMap<>());
+        Open record = new Open(new ValueReader[size], new IdentityHashMap<>());
         open.put(avro.getFullName(), record);
         SchemaBuilder builder = SchemaBuilder.struct();
         for (org.apache.avro.Schema.Field field : avro.getFields()) {
             Typed typed = compile(field.schema(), new Use(false, defaultOf(field), null));
-            record.fields()[field.pos()] =
-                    builder.field(field.name(), typed.schema()).field(field.name());
+            builder.field(field.name(), typed.schema());
             record.readers()[field.pos()] = typed.reader();
         }
         open.remove(avro.getFullName());
@@ -192,7 +192,18 @@ public final class Readers {
             ConnectSchemas.describe(reference, avro, place, mapping);
         });
         Schema schema = build(builder, avro, use);
-        return new Typed(schema, Structs.reader(schema, record.fields(), record.readers()));
+        return new Typed(schema, struct(schema, record.readers()));
+    }
+
+    /** The array may be filled later, as for a type that contains itself. */
+    private static ValueReader struct(Schema schema, ValueReader[] readers) {
+        return in -> {
+            @Nullable Object[] values = new Object[readers.length];
+            for (int i = 0; i < values.length; i++) {
+                values[i] = readers[i].read(in);
+            }
+            return Structs.of(schema, values);
+        };
     }
 
     private static @Nullable Object defaultOf(org.apache.avro.Schema.Field field) {

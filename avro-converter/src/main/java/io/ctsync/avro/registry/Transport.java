@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.ctsync.common.Backoff;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.HttpsURLConnection;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -59,7 +59,7 @@ public final class Transport {
 
     /** A GET, or with a body a POST. */
     Reply send(String path, @Nullable Object body) {
-        long ceilingMs = Math.min(patience.firstWaitMs(), patience.longestWaitMs());
+        Backoff backoff = new Backoff(patience.firstWaitMs(), patience.longestWaitMs());
         for (int retries = 0; ; retries++) {
             List<String> failures = new ArrayList<>();
             boolean curable = false;
@@ -89,15 +89,14 @@ public final class Transport {
                 throw new ConnectException("The schema registry is still unavailable after " + retries + " retries: "
                         + failures + ". Restart the task when it is back; max.retries sets how long it waits.");
             }
-            long waitMs = ThreadLocalRandom.current().nextLong(ceilingMs / 2, ceilingMs + 1);
+
             if (retries == 0) {
                 LOG.warn(
                         "The schema registry is unavailable, and is tried again up to {} times: {}",
                         patience.retries(),
                         failures);
             }
-            pause(waitMs);
-            ceilingMs = Math.min(ceilingMs * 2, patience.longestWaitMs());
+            pause(backoff.nextMs());
         }
     }
 

@@ -4,10 +4,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.Failure;
+import io.ctsync.cli.support.Pause;
+import io.ctsync.common.Backoff;
+import io.ctsync.common.Deadline;
 import io.ctsync.common.Json;
-import io.ctsync.common.jdbc.Backoff;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -92,11 +93,11 @@ public final class ConnectApi {
                     "Authorization",
                     "Basic " + Base64.getEncoder().encodeToString(login.getBytes(StandardCharsets.UTF_8)));
         }
-        Deadline deadline = new Deadline(TIMEOUT);
+        Deadline deadline = Deadline.in(TIMEOUT);
         Backoff backoff = new Backoff();
         try {
             HttpResponse<String> reply = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
-            while (isRebalancing(reply) && deadline.pause(Duration.ofMillis(backoff.nextMs()))) {
+            while (isRebalancing(reply) && Pause.before(deadline, Duration.ofMillis(backoff.nextMs()))) {
                 reply = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
             }
             return answer(method + " " + url, connector, reply);

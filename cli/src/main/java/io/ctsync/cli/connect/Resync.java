@@ -1,7 +1,8 @@
 package io.ctsync.cli.connect;
 
-import io.ctsync.cli.support.Deadline;
 import io.ctsync.cli.support.Failure;
+import io.ctsync.cli.support.Pause;
+import io.ctsync.common.Deadline;
 import io.ctsync.common.Durations;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.inspect.SourceOffsets;
@@ -66,13 +67,13 @@ public final class Resync {
     }
 
     private void resume(String soFar) {
-        Deadline deadline = new Deadline(patience);
+        Deadline deadline = Deadline.in(patience);
         while (true) {
             try {
                 connect.resume(connector);
                 return;
             } catch (Failure e) {
-                if (!deadline.pause(POLL)) {
+                if (!Pause.before(deadline, POLL)) {
                     throw Failure.noAnswer(soFar + "The connector " + connector + " may still be stopped: "
                             + e.getMessage() + " Resume it with: curl -X PUT " + connect.url(connector, "/resume"));
                 }
@@ -93,10 +94,10 @@ public final class Resync {
     }
 
     private ConnectorState await(String verb, Predicate<ConnectorState> condition) {
-        Deadline deadline = new Deadline(patience);
+        Deadline deadline = Deadline.in(patience);
         ConnectorState state = connect.state(connector);
         while (!condition.test(state)) {
-            if (!deadline.pause(POLL)) {
+            if (!Pause.before(deadline, POLL)) {
                 throw Failure.noAnswer("The connector " + connector + " didn't " + verb + " within "
                         + Durations.text(patience.toSeconds()) + "; it is " + state.state()
                         + ". See the worker's log.");

@@ -1,8 +1,9 @@
 package io.ctsync.cli.verify;
 
 import io.ctsync.cli.connect.ConnectorState;
-import io.ctsync.cli.support.Deadline;
+import io.ctsync.cli.support.Pause;
 import io.ctsync.cli.support.ProgressBar;
+import io.ctsync.common.Deadline;
 import io.ctsync.common.model.Column;
 import io.ctsync.sink.inspect.Applied;
 import io.ctsync.sink.inspect.DestinationInspector;
@@ -158,12 +159,12 @@ final class TableVerifier {
     /** Waits until no partition is working through that version or an older one. Null if that takes too long. */
     private @Nullable Applied settled(long version) {
         Applied last = applied();
-        Deadline overall = new Deadline(MAX_WAIT);
-        Deadline standstill = new Deadline(settings.settle());
-        while (!last.atomic() && standstill.pause(POLL)) {
+        Deadline overall = Deadline.in(MAX_WAIT);
+        Deadline standstill = Deadline.in(settings.settle());
+        while (!last.atomic() && Pause.before(standstill, POLL)) {
             Applied now = applied();
             if (now.isCatchingUp(last, version)) {
-                standstill = new Deadline(settings.settle());
+                standstill.restart();
                 if (overall.hasPassed()) {
                     return null;
                 }

@@ -15,8 +15,14 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the keys that look like a slip for an option. One that is like none may be meant for something else in the worker. */
-public final class Spelling {
+/**
+ * Finds the keys that look like a slip for an option. One that is like none may be meant for something else in the worker.
+ *
+ * @param options in which a part such as {@code <table>} stands for any name
+ * @param guardAdvice for a key in plain form that asks to keep data safe, what to write in its place
+ * /
+ */
+public record Spelling(Collection<String> options, Function<String, Optional<String>> guardAdvice) {
     private static final Logger LOG = LoggerFactory.getLogger(Spelling.class);
     private static final int MAX_EDITS = 3;
     private static final int LETTERS_PER_EDIT = 4;
@@ -50,18 +56,6 @@ public final class Spelling {
             "column.blacklist", "column.exclude.list",
             "collection.name.format", "table.name.format",
             "schema.evolution", "auto.evolve");
-
-    private final Collection<String> options;
-    private final Function<String, Optional<String>> guardAdvice;
-
-    /**
-     * @param options in which a part such as {@code <table>} stands for any name
-     * @param guardAdvice for a key in plain form that asks to keep data safe, what to write in its place
-     */
-    public Spelling(Collection<String> options, Function<String, Optional<String>> guardAdvice) {
-        this.options = options;
-        this.guardAdvice = guardAdvice;
-    }
 
     /** One for each unknown key. That of a key which was meant to keep data safe is an error, since ignoring it would do the harm that it forbids. */
     public List<Finding> findings(Collection<String> keys) {

@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes structs from values that fit by construction. Struct.put checks each value, and a nested struct's again at every
- * level, which costs more than reading the row. So they go straight into the struct's array where the worker has it.
+ * level, which costs more than reading the row or decoding it. So they go straight into the struct's array where the worker has it.
  */
 public final class Structs {
     private static final @Nullable VarHandle VALUES = findValues();
@@ -50,7 +50,8 @@ public final class Structs {
                     ? values
                     : null;
         } catch (ReflectiveOperationException | RuntimeException e) {
-            LoggerFactory.getLogger(Structs.class).info("Making records is slower on this worker: {}", e.toString());
+            LoggerFactory.getLogger(Structs.class)
+                    .info("Making and reading records is slower on this worker: {}", e.toString());
             return null;
         }
     }

@@ -21,9 +21,13 @@ public interface Ddl {
     }
 
     /** The name itself wherever the destination allows it, and otherwise one that stays distinct. */
-    String legalName(String name);
+    default String legalName(String name) {
+        return name;
+    }
 
-    String legalColumnName(String name);
+    default String legalColumnName(String name) {
+        return name;
+    }
 
     String textType(int length);
 
@@ -42,13 +46,19 @@ public interface Ddl {
     String keyType(TargetColumn column);
 
     /** What follows a table's name in a query whose rows nobody may change until the transaction ends. See {@link #queue}. */
-    String shareHint();
+    default String shareHint() {
+        return "";
+    }
 
     /** What follows a table's name in a query that must not wait for locked rows. */
-    String noWaitHint();
+    default String noWaitHint() {
+        return "";
+    }
 
     /** Where row locks are unfair, a statement that locks the ids in its parameter, a comma-separated list, in their place. */
-    Optional<String> queue(boolean alone);
+    default Optional<String> queue(boolean alone) {
+        return Optional.empty();
+    }
 
     /** Deletes at most so many of the rows, under the alias t, that meet the condition. */
     String deleteSome(TableName table, List<TargetColumn> key, String condition, int limit);
@@ -63,13 +73,19 @@ public interface Ddl {
     /** Writes a Boolean or a String as a literal. */
     String literal(Object value, SqlType type);
 
-    String constraintName(TableName table, String sourceName);
+    default String constraintName(TableName table, String sourceName) {
+        return sourceName;
+    }
 
     /** Whether values that differ at the source still differ in this column. */
-    boolean keepsValuesApart(Binding.Bound column);
+    default boolean keepsValuesApart(Binding.Bound column) {
+        return true;
+    }
 
     /** Whether values that are equal at the source may differ in this column. */
-    boolean comparesMoreStrictly(Binding.Bound column);
+    default boolean comparesMoreStrictly(Binding.Bound column) {
+        return false;
+    }
 
     String dropIndex(TableName table, String name);
 

@@ -2,19 +2,20 @@ package io.ctsync.sink.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ctsync.common.jdbc.Backoff;
+import io.ctsync.common.Backoff;
+import io.ctsync.common.Deadline;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.decode.RecordReader;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.write.PartitionOffsets;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -31,7 +32,6 @@ public final class WriteLoop {
 
     private static final long SWEEP_CHECK_MS = 250;
     private static final long GATHER_MS = 50;
-    private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Backoff backoff = new Backoff();
 
@@ -46,7 +46,7 @@ public final class WriteLoop {
     private @Nullable BatchWriter writer;
     private @Nullable BackgroundWrite background;
 
-    private long lastWrite = System.nanoTime();
+    private final Deadline nextProbe = Deadline.in(Duration.ofSeconds(5));
 
     public WriteLoop(SinkConfig config, SinkTaskContext context) {
         this.config = config;
@@ -85,7 +85,7 @@ public final class WriteLoop {
         if (failure != null) {
             throw failure;
         }
-        if (records.isEmpty() && writer != null && System.nanoTime() - lastWrite >= PROBE_NANOS) {
+        if (records.isEmpty() && writer != null && nextProbe.hasPassed()) {
             writer.probe();
         }
         if (records.isEmpty()
@@ -158,7 +158,7 @@ public final class WriteLoop {
     }
 
     private void write(List<DecodedRecord> events) {
-        lastWrite = System.nanoTime();
+        nextProbe.restart();
         for (int attempt = 1; ; attempt++) {
             boolean fresh = writer == null;
 

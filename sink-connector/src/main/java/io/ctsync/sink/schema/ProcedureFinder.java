@@ -13,18 +13,10 @@ import java.util.function.BiConsumer;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Looks up the procedures that the config names. It only reads. */
-public final class ProcedureFinder {
-    private final Dialect dialect;
-    private final SinkConfig config;
-    private final ProcedureNames names;
-
-    public ProcedureFinder(Dialect dialect, SinkConfig config) {
-        this.dialect = dialect;
-        this.config = config;
-        this.names = config.procedureNames();
-    }
+public record ProcedureFinder(Dialect dialect, SinkConfig config) {
 
     public List<Finding> findings() throws SQLException {
+        ProcedureNames names = config.procedureNames();
         List<Finding> findings = new ArrayList<>();
         BiConsumer<String, String> problems = (key, message) -> findings.add(Finding.invalidOption(key, message));
         boolean deletes = config.getBoolean(SinkConfig.DELETE_ENABLED);

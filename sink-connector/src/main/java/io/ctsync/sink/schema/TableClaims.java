@@ -9,7 +9,6 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyState;
-import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
@@ -20,18 +19,7 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a source table may write to a destination table, without harm to rows that aren't its own. It only reads. */
-final class TableClaims {
-    private final Dialect dialect;
-    private final SinkConfig config;
-    private final StateTables state;
-    private final CopyStore copies;
-
-    TableClaims(Dialect dialect, SinkConfig config, StateTables state) {
-        this.dialect = dialect;
-        this.config = config;
-        this.state = state;
-        this.copies = state.copies();
-    }
+record TableClaims(Dialect dialect, SinkConfig config, StateTables state) {
 
     /** For a table that has its source's name. Refuses it if it is the very one that the records were read from. */
     void requireNotSource(Origin origin, @Nullable RecordVersion stamp, TableName table, LineageStore.Feeds feeds)
@@ -74,7 +62,8 @@ final class TableClaims {
         if (since == null) {
             return links;
         }
-        CopyState last = state.exist() ? copies.share(List.of(table)).of(new Feed(table, links.origin())) : null;
+        CopyState last =
+                state.exist() ? state.copies().share(List.of(table)).of(new Feed(table, links.origin())) : null;
         if (last != null && last.swept() && last.generation() > since) {
             return links.inTable(links.tableId(), null);
         } else if (config.hasChosenAboutExtraRows()) {
@@ -109,7 +98,7 @@ final class TableClaims {
 
     /** The source tables that have written to it. Records without a version have only ever been noted with the copies. */
     List<Origin> sourcesOf(TableName table, LineageStore.Feeds feeds) throws SQLException {
-        List<Feed> noted = state.exist() ? copies.share(List.of(table)).feeds(table) : List.of();
+        List<Feed> noted = state.exist() ? state.copies().share(List.of(table)).feeds(table) : List.of();
         return Stream.concat(
                         feeds.sources().stream().map(ColumnLineage::origin),
                         noted.stream().flatMap(feed -> feed.sourceTable().stream()))

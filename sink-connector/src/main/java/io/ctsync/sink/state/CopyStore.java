@@ -1,11 +1,8 @@
 package io.ctsync.sink.state;
 
-import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.sink.dialect.Ddl;
-import io.ctsync.sink.dialect.Dialect;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps each feed's {@link CopyState}. Its row is also a lock: transactions that write the table share it, and one that
  * begins a generation or sweeps holds it alone. So no row is written by rules that have meanwhile changed.
  */
-public final class CopyStore {
+public record CopyStore(SqlSession session, StateSql sql, String sinkId) {
     private static final int IDS_PER_QUERY = 1000;
 
     /** The states of every feed of some tables. */
@@ -47,24 +44,12 @@ public final class CopyStore {
         }
     }
 
-    private final SqlSession session;
-    private final StateSql sql;
-    private final Ddl ddl;
-    private final String sinkId;
-
-    CopyStore(Dialect dialect, StateSql sql, String sink) {
-        this.session = dialect.session();
-        this.sql = sql;
-        this.ddl = dialect.ddl();
-        this.sinkId = Digest.of(32, sink);
-    }
-
     public States share(Collection<TableName> tables) throws SQLException {
         List<CopyState> states = new ArrayList<>();
         for (List<String> ids : SqlSession.inGroups(
                 tables.stream().map(LineageStore::id).sorted().toList(), IDS_PER_QUERY)) {
             queue(ids, false);
-            states.addAll(session.list(sql.shareCopies(ids.size()), ids, CopyStore::state));
+            states.addAll(session.list(sql.of(StateSql.SHARE_COPIES, ids.size()), ids, CopyStore::state));
         }
         return new States(states.stream()
                 .collect(Collectors.groupingBy(state -> state.feed().table())));
@@ -72,18 +57,18 @@ public final class CopyStore {
 
     public States lock(TableName table) throws SQLException {
         queue(List.of(LineageStore.id(table)), true);
-        session.call(sql.lockCopies(), List.of(LineageStore.id(table)));
+        session.call(sql.of(StateSql.LOCK_COPIES), List.of(LineageStore.id(table)));
         return share(List.of(table));
     }
 
     /** Those of every table, without taking their locks. */
     public List<CopyState> all() throws SQLException {
-        return session.list(sql.readCopies(), List.of(), CopyStore::state);
+        return session.list(sql.of(StateSql.READ_COPIES), List.of(), CopyStore::state);
     }
 
     /** The copies that wait for this sink to sweep. */
     public List<CopyState> finished() throws SQLException {
-        return session.list(sql.readSweeps(), List.of(sinkId), CopyStore::state);
+        return session.list(sql.of(StateSql.READ_SWEEPS), List.of(sinkId), CopyStore::state);
     }
 
     public void write(CopyState state) throws SQLException {
@@ -92,19 +77,19 @@ public final class CopyStore {
                 Json.write(state),
                 LineageStore.id(state.feed().table()),
                 state.feed().origin().id()));
-        if (session.updateEach(sql.updateCopy(), row)[0] == 0) {
-            session.updateEach(sql.insertCopy(), row);
+        if (session.updateEach(sql.of(StateSql.UPDATE_COPY), row)[0] == 0) {
+            session.updateEach(sql.of(StateSql.INSERT_COPY), row);
         }
     }
 
     public void delete(Feed feed) throws SQLException {
         session.call(
-                sql.deleteCopy(),
+                sql.of(StateSql.DELETE_COPY),
                 List.of(LineageStore.id(feed.table()), feed.origin().id()));
     }
 
     private void queue(List<String> ids, boolean alone) throws SQLException {
-        Optional<String> statement = ddl.queue(alone);
+        Optional<String> statement = sql.ddl().queue(alone);
         if (statement.isPresent()) {
             session.call(statement.get(), List.of(String.join(",", ids)));
         }

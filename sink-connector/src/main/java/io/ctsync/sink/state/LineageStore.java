@@ -17,7 +17,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link ColumnLineage} of every source that feeds a destination table. */
-public final class LineageStore {
+public record LineageStore(SqlSession session, StateSql sql) {
     private static final int IDS_PER_QUERY = 1000;
 
     /** @param revision rises whenever a task changes the table or its links */
@@ -47,23 +47,15 @@ public final class LineageStore {
         }
     }
 
-    private final SqlSession session;
-    private final StateSql sql;
-
-    LineageStore(SqlSession session, StateSql sql) {
-        this.session = session;
-        this.sql = sql;
-    }
-
     /** Lets one task at a time change tables. The lock is held until the transaction ends. */
     public void lock() throws SQLException {
-        session.execute(sql.lock());
+        session.execute(sql.of(StateSql.LOCK));
     }
 
     public Feeds read(TableName table) throws SQLException {
         List<ColumnLineage> sources = new ArrayList<>();
         List<Long> revisions = new ArrayList<>(List.of(0L));
-        session.forEach(sql.readLinks(), List.of(id(table)), row -> {
+        session.forEach(sql.of(StateSql.READ_LINKS), List.of(id(table)), row -> {
             revisions.add(row.getLong(1));
             sources.add(Json.read(row.getString(2), ColumnLineage.class));
         });
@@ -71,9 +63,9 @@ public final class LineageStore {
     }
 
     public void write(TableName table, Feeds feeds) throws SQLException {
-        session.call(sql.deleteLinks(), List.of(id(table)));
+        session.call(sql.of(StateSql.DELETE_LINKS), List.of(id(table)));
         session.updateEach(
-                sql.insertLinks(),
+                sql.of(StateSql.INSERT_LINKS),
                 feeds.sources().stream()
                         .map(links -> List.of(
                                 id(table),
@@ -93,7 +85,10 @@ public final class LineageStore {
         Map<String, Long> current = new HashMap<>();
         for (List<String> ids : SqlSession.inGroups(
                 revisions.keySet().stream().map(LineageStore::id).toList(), IDS_PER_QUERY)) {
-            session.forEach(sql.readRevisions(ids.size()), ids, row -> current.put(row.getString(1), row.getLong(2)));
+            session.forEach(
+                    sql.of(StateSql.READ_REVISIONS, ids.size()),
+                    ids,
+                    row -> current.put(row.getString(1), row.getLong(2)));
         }
         for (Map.Entry<TableName, Long> table : revisions.entrySet()) {
             if (!table.getValue().equals(current.getOrDefault(id(table.getKey()), 0L))) {

@@ -22,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The Kafka offsets that the destination keeps, in the transactions that apply the records. */
-public final class OffsetStore {
+public record OffsetStore(SqlSession session, StateSql sql, String sink) {
     private static final int IDS_PER_QUERY = 1000;
 
     record Stamps(
@@ -50,22 +50,12 @@ public final class OffsetStore {
         }
     }
 
-    private final SqlSession session;
-    private final StateSql sql;
-    private final String sink;
-
-    OffsetStore(SqlSession session, StateSql sql, String sink) {
-        this.session = session;
-        this.sql = sql;
-        this.sink = sink;
-    }
-
     public Map<TopicPartition, PartitionProgress> read(Collection<TopicPartition> partitions) throws SQLException {
         Map<String, PartitionProgress> byId = new HashMap<>();
         for (List<String> ids :
                 SqlSession.inGroups(partitions.stream().map(this::id).toList(), IDS_PER_QUERY)) {
             session.forEach(
-                    sql.readOffsets(ids.size()),
+                    sql.of(StateSql.READ_OFFSETS, ids.size()),
                     ids,
                     row -> byId.put(row.getString(1), Stamps.read(row.getLong(2), row.getString(3))));
         }
@@ -78,7 +68,9 @@ public final class OffsetStore {
     /** Every partition that this sink has an offset for. */
     public List<TopicPartition> partitions() throws SQLException {
         return session.list(
-                sql.readPartitions(), List.of(sink), row -> new TopicPartition(row.getString(1), row.getInt(2)));
+                sql.of(StateSql.READ_PARTITIONS),
+                List.of(sink),
+                row -> new TopicPartition(row.getString(1), row.getInt(2)));
     }
 
     /** Fails if another task moved an offset, so that one that lost its partitions can't apply anything twice. */
@@ -96,8 +88,8 @@ public final class OffsetStore {
                 inserts.add(row(entry.getKey(), after));
             }
         }
-        session.updateEach(sql.insertOffset(), inserts);
-        if (Arrays.stream(session.updateEach(sql.compareAndSetOffset(), updates))
+        session.updateEach(sql.of(StateSql.INSERT_OFFSET), inserts);
+        if (Arrays.stream(session.updateEach(sql.of(StateSql.COMPARE_AND_SET_OFFSET), updates))
                 .anyMatch(count -> count != 1)) {
             throw Conflict.because("another task moved an offset");
         }
@@ -107,12 +99,12 @@ public final class OffsetStore {
     public void overwrite(Map<TopicPartition, Long> offsets) throws SQLException {
         Map<TopicPartition, PartitionProgress> before = read(offsets.keySet());
         session.updateEach(
-                sql.deleteOffset(),
+                sql.of(StateSql.DELETE_OFFSET),
                 offsets.keySet().stream()
                         .map(partition -> List.of(id(partition)))
                         .toList());
         session.updateEach(
-                sql.insertOffset(),
+                sql.of(StateSql.INSERT_OFFSET),
                 offsets.entrySet().stream()
                         .filter(offset -> offset.getValue() != null)
                         .map(offset -> row(

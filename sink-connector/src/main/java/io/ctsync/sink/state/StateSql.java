@@ -5,162 +5,93 @@ import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Ddl;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Every statement about the sink's own tables. Both databases take the same ones. */
-final class StateSql {
-    static final String FORMAT = "ctsync_format";
-    static final String OFFSETS = "ctsync_offsets";
-    static final String TABLES = "ctsync_tables";
-
-    private final String format;
-    private final String offsets;
-    private final String tables;
-    private final String publications;
-    private final String log;
-    private final String copies;
-    private final Ddl ddl;
-
-    StateSql(Ddl ddl, String schema) {
-        this.ddl = ddl;
-        this.format = ddl.quote(new TableName(schema, FORMAT));
-        this.offsets = ddl.quote(new TableName(schema, OFFSETS));
-        this.publications = ddl.quote(new TableName(schema, "ctsync_publications"));
-        this.copies = ddl.quote(new TableName(schema, "ctsync_copies"));
-        this.log = ddl.quote(new TableName(schema, "ctsync_log"));
-        this.tables = ddl.quote(new TableName(schema, TABLES));
-    }
-
+/** Every statement about the sink's own tables. Both databases take the same ones, once the names in braces are filled in. */
+record StateSql(Ddl ddl, String schema) {
     /** Rows are keyed by digests, since names can be too long for an index, or differ only in letter case. */
-    List<String> create(int version) {
-        String id = ddl.textType(32) + " NOT NULL";
-        String text = ddl.textType(SqlType.MAX) + " NOT NULL";
-        return List.of(
-                "CREATE TABLE " + format + " (version int NOT NULL PRIMARY KEY)",
-                "INSERT INTO " + format + " (version) VALUES (" + version + ")",
-                "CREATE TABLE " + offsets + " (id " + id + " PRIMARY KEY, sink " + text + ", topic " + text
-                        + ", kafka_partition int NOT NULL, next_offset bigint NOT NULL, stamps " + text + ")",
-                "CREATE TABLE " + tables + " (destination_id " + id + ", source_id " + id + ", destination_table "
-                        + text + ", source_table " + text + ", revision bigint NOT NULL, links " + text
-                        + ", PRIMARY KEY (destination_id, source_id))",
-                "CREATE TABLE " + publications + " (id " + id + " PRIMARY KEY, sink " + text + ", topic " + text
-                        + ", state " + text + ")",
-                "CREATE TABLE " + copies + " (destination_id " + id + ", source_id " + id + ", sweeper_id " + id
-                        + ", state " + text + ", PRIMARY KEY (destination_id, source_id))",
-                "CREATE TABLE " + log + " (logged_at " + ddl.instantType() + " NOT NULL, sink " + text + ", table_name "
-                        + text
-                        + ", from_version bigint NOT NULL, to_version bigint NOT NULL, rows_inserted bigint NOT NULL, rows_updated bigint NOT NULL, rows_deleted bigint NOT NULL, lag_ms bigint NOT NULL, status "
-                        + ddl.textType(16) + " NOT NULL, detail " + text + ")",
-                "CREATE INDEX ctsync_log_time ON " + log + " (logged_at)",
-                "CREATE INDEX ctsync_log_version ON " + log + " (to_version)");
-    }
+    static final List<String> CREATE = List.of(
+            "CREATE TABLE {format} (version int NOT NULL PRIMARY KEY)",
+            "CREATE TABLE {offsets} (id {id} PRIMARY KEY, sink {text}, topic {text}, kafka_partition int NOT NULL, next_offset bigint NOT NULL, stamps {text})",
+            "CREATE TABLE {tables} (destination_id {id}, source_id {id}, destination_table {text}, source_table {text}, revision bigint NOT NULL, links {text}, PRIMARY KEY (destination_id, source_id))",
+            "CREATE TABLE {publications} (id {id} PRIMARY KEY, sink {text}, topic {text}, state {text})",
+            "CREATE TABLE {copies} (destination_id {id}, source_id {id}, sweeper_id {id}, state {text}, PRIMARY KEY (destination_id, source_id))",
+            "CREATE TABLE {log} (logged_at {instant}, sink {text}, table_name {text}, from_version bigint NOT NULL, to_version bigint NOT NULL, rows_inserted bigint NOT NULL, rows_updated bigint NOT NULL, rows_deleted bigint NOT NULL, lag_ms bigint NOT NULL, status {word}, detail {text})",
+            "CREATE INDEX ctsync_log_time ON {log} (logged_at)",
+            "CREATE INDEX ctsync_log_version ON {log} (to_version)");
 
-    String readFormat() {
-        return "SELECT version FROM " + format;
-    }
+    static final String INSERT_FORMAT = "INSERT INTO {format} (version) VALUES (?)";
+    static final String READ_FORMAT = "SELECT version FROM {format}";
 
     /** The row's lock lets one task at a time change tables. */
-    String lock() {
-        return "UPDATE " + format + " SET version = version";
-    }
+    static final String LOCK = "UPDATE {format} SET version = version";
 
-    String readOffsets(int count) {
-        return "SELECT id, next_offset, stamps FROM " + offsets + " WHERE id IN (" + SqlSession.markers(count) + ")";
-    }
+    static final String READ_OFFSETS = "SELECT id, next_offset, stamps FROM {offsets} WHERE id IN ({ids})";
+    static final String READ_PARTITIONS = "SELECT topic, kafka_partition FROM {offsets} WHERE sink = ?";
+    static final String INSERT_OFFSET =
+            "INSERT INTO {offsets} (next_offset, stamps, id, sink, topic, kafka_partition) VALUES (?, ?, ?, ?, ?, ?)";
+    static final String COMPARE_AND_SET_OFFSET =
+            "UPDATE {offsets} SET next_offset = ?, stamps = ? WHERE id = ? AND next_offset = ?";
+    static final String DELETE_OFFSET = "DELETE FROM {offsets} WHERE id = ?";
+    static final String READ_LINKS = "SELECT revision, links FROM {tables} WHERE destination_id = ?";
+    static final String READ_REVISIONS =
+            "SELECT destination_id, MAX(revision) FROM {tables} WHERE destination_id IN ({ids}) GROUP BY destination_id";
+    static final String READ_PUBLICATION = "SELECT state FROM {publications} WHERE id = ?";
+    static final String DELETE_PUBLICATION = "DELETE FROM {publications} WHERE id = ?";
+    static final String INSERT_PUBLICATION = "INSERT INTO {publications} (id, sink, topic, state) VALUES (?, ?, ?, ?)";
+    static final String SHARE_COPIES = "SELECT state FROM {copies}{shareHint} WHERE destination_id IN ({ids})";
+    static final String READ_COPIES = "SELECT state FROM {copies}";
+    static final String LOCK_COPIES = "UPDATE {copies} SET sweeper_id = sweeper_id WHERE destination_id = ?";
+    static final String READ_SWEEPS = "SELECT state FROM {copies}{noWaitHint} WHERE sweeper_id = ?";
+    static final String UPDATE_COPY =
+            "UPDATE {copies} SET sweeper_id = ?, state = ? WHERE destination_id = ? AND source_id = ?";
+    static final String INSERT_COPY =
+            "INSERT INTO {copies} (sweeper_id, state, destination_id, source_id) VALUES (?, ?, ?, ?)";
+    static final String DELETE_COPY = "DELETE FROM {copies} WHERE destination_id = ? AND source_id = ?";
+    static final String INSERT_LOG =
+            "INSERT INTO {log} (logged_at, sink, table_name, from_version, to_version, rows_inserted, rows_updated, rows_deleted, lag_ms, status, detail) VALUES ({now}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    static final String DELETE_RESULT =
+            "DELETE FROM {log} WHERE to_version = ? AND status = ? AND sink = ? AND table_name = ?";
 
-    String readPartitions() {
-        return "SELECT topic, kafka_partition FROM " + offsets + " WHERE sink = ?";
-    }
-
-    String insertOffset() {
-        return "INSERT INTO " + offsets
-                + " (next_offset, stamps, id, sink, topic, kafka_partition) VALUES (?, ?, ?, ?, ?, ?)";
-    }
-
-    String compareAndSetOffset() {
-        return "UPDATE " + offsets + " SET next_offset = ?, stamps = ? WHERE id = ? AND next_offset = ?";
-    }
-
-    String deleteOffset() {
-        return "DELETE FROM " + offsets + " WHERE id = ?";
-    }
-
-    String readLinks() {
-        return "SELECT revision, links FROM " + tables + " WHERE destination_id = ?";
-    }
-
-    String readRevisions(int count) {
-        return "SELECT destination_id, MAX(revision) FROM " + tables + " WHERE destination_id IN ("
-                + SqlSession.markers(count) + ") GROUP BY destination_id";
-    }
-
-    String readPublication() {
-        return "SELECT state FROM " + publications + " WHERE id = ?";
-    }
-
-    String deletePublication() {
-        return "DELETE FROM " + publications + " WHERE id = ?";
-    }
-
-    String insertPublication() {
-        return "INSERT INTO " + publications + " (id, sink, topic, state) VALUES (?, ?, ?, ?)";
-    }
-
-    String shareCopies(int count) {
-        return "SELECT state FROM " + copies + ddl.shareHint() + " WHERE destination_id IN ("
-                + SqlSession.markers(count) + ")";
-    }
-
-    String readCopies() {
-        return "SELECT state FROM " + copies;
-    }
-
-    String lockCopies() {
-        return "UPDATE " + copies + " SET sweeper_id = sweeper_id WHERE destination_id = ?";
-    }
-
-    String readSweeps() {
-        return "SELECT state FROM " + copies + ddl.noWaitHint() + " WHERE sweeper_id = ?";
-    }
-
-    String updateCopy() {
-        return "UPDATE " + copies + " SET sweeper_id = ?, state = ? WHERE destination_id = ? AND source_id = ?";
-    }
-
-    String insertCopy() {
-        return "INSERT INTO " + copies + " (sweeper_id, state, destination_id, source_id) VALUES (?, ?, ?, ?)";
-    }
-
-    String deleteCopy() {
-        return "DELETE FROM " + copies + " WHERE destination_id = ? AND source_id = ?";
-    }
-
-    String insertLog() {
-        return "INSERT INTO " + log
-                + " (logged_at, sink, table_name, from_version, to_version, rows_inserted, rows_updated, rows_deleted, lag_ms, status, detail) VALUES ("
-                + ddl.now() + ", " + SqlSession.markers(10) + ")";
-    }
-
-    String deleteResult() {
-        return "DELETE FROM " + log + " WHERE to_version = ? AND status = ? AND sink = ? AND table_name = ?";
-    }
+    private static final String BATCHES = "to_version <= ? AND sink = ? AND status IN ('APPLIED', 'COPYING', 'CALLED')";
 
     /** The latest batch that ends at a version or before it. */
-    String lastBatch() {
-        String batches =
-                " FROM " + log + " WHERE to_version <= ? AND sink = ? AND status IN ('APPLIED', 'COPYING', 'CALLED')";
-        return "SELECT logged_at, lag_ms" + batches + " AND logged_at = (SELECT MAX(logged_at)" + batches + ")";
+    static final String LAST_BATCH = "SELECT logged_at, lag_ms FROM {log} WHERE " + BATCHES
+            + " AND logged_at = (SELECT MAX(logged_at) FROM {log} WHERE " + BATCHES + ")";
+
+    static final String PRUNE_LOG = "DELETE FROM {log} WHERE logged_at < {nowPlusSeconds} AND sink = ?";
+    static final String DELETE_LINKS = "DELETE FROM {tables} WHERE destination_id = ?";
+    static final String INSERT_LINKS =
+            "INSERT INTO {tables} (destination_id, source_id, destination_table, source_table, revision, links) VALUES (?, ?, ?, ?, ?, ?)";
+
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
+
+    String of(String template) {
+        return of(template, 0);
     }
 
-    String pruneLog() {
-        return "DELETE FROM " + log + " WHERE logged_at < " + ddl.nowPlusSeconds() + " AND sink = ?";
+    /** @param ids how many parameters its list has */
+    String of(String template, int ids) {
+        return PLACEHOLDER.matcher(template).replaceAll(found -> Matcher.quoteReplacement(fill(found.group(1), ids)));
     }
 
-    String deleteLinks() {
-        return "DELETE FROM " + tables + " WHERE destination_id = ?";
+    TableName table(String name) {
+        return new TableName(schema, "ctsync_" + name);
     }
 
-    String insertLinks() {
-        return "INSERT INTO " + tables
-                + " (destination_id, source_id, destination_table, source_table, revision, links) VALUES (?, ?, ?, ?, ?, ?)";
+    private String fill(String placeholder, int ids) {
+        return switch (placeholder) {
+            case "ids" -> SqlSession.markers(ids);
+            case "id" -> ddl.textType(32) + " NOT NULL";
+            case "word" -> ddl.textType(16) + " NOT NULL";
+            case "text" -> ddl.textType(SqlType.MAX) + " NOT NULL";
+            case "instant" -> ddl.instantType() + " NOT NULL";
+            case "now" -> ddl.now();
+            case "nowPlusSeconds" -> ddl.nowPlusSeconds();
+            case "shareHint" -> ddl.shareHint();
+            case "noWaitHint" -> ddl.noWaitHint();
+            default -> ddl.quote(table(placeholder));
+        };
     }
 }

@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import io.ctsync.common.Digest;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
@@ -34,7 +35,7 @@ public final class StateTables {
     }
 
     public CopyStore copies() {
-        return new CopyStore(dialect, sql, sink);
+        return new CopyStore(dialect.session(), sql, Digest.of(32, sink));
     }
 
     public PublicationStore publication(String topic) {
@@ -42,8 +43,7 @@ public final class StateTables {
     }
 
     public boolean exist() throws SQLException {
-        return ensured
-                || !dialect.tablesNamed(new TableName(schema, StateSql.FORMAT)).isEmpty();
+        return ensured || !dialect.tablesNamed(sql.table("format")).isEmpty();
     }
 
     /** Whether they are known to exist, in a format that this release reads. */
@@ -55,13 +55,14 @@ public final class StateTables {
     public void ensure() throws SQLException {
         if (!exist()) {
             dialect.ensureSchema(schema);
-            for (String statement : sql.create(FORMAT)) {
-                dialect.session().execute(statement);
+            for (String statement : StateSql.CREATE) {
+                dialect.session().execute(sql.of(statement));
             }
+            dialect.session().call(sql.of(StateSql.INSERT_FORMAT), List.of(FORMAT));
         }
-        List<Integer> format = dialect.session().list(sql.readFormat(), List.of(), row -> row.getInt(1));
+        List<Integer> format = dialect.session().list(sql.of(StateSql.READ_FORMAT), List.of(), row -> row.getInt(1));
         if (!format.equals(List.of(FORMAT))) {
-            throw new ConnectException("The table " + schema + "." + StateSql.FORMAT + " says format " + format
+            throw new ConnectException("The table " + sql.table("format") + " says format " + format
                     + ", and this release reads format " + FORMAT + ". Run the release that wrote it, or a later one.");
         }
         dialect.session().afterCommit(() -> ensured = true);

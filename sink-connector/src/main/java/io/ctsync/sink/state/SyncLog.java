@@ -1,10 +1,12 @@
 package io.ctsync.sink.state;
 
+import io.ctsync.common.Deadline;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.model.VersionRange;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -53,14 +55,12 @@ public final class SyncLog {
         }
     }
 
-    private static final long PRUNE_NANOS = TimeUnit.MINUTES.toNanos(1);
-
     private final Dialect dialect;
     private final StateSql sql;
     private final Consumer<List<Entry>> committed;
     private final String sink;
     private final int retentionSeconds;
-    private long nextPrune = System.nanoTime();
+    private final Deadline nextPrune = new Deadline(System::nanoTime, Duration.ofMinutes(1));
 
     /** @param committed called with the entries after their transaction has committed */
     public SyncLog(Dialect dialect, SinkConfig config, Consumer<List<Entry>> committed) {
@@ -76,7 +76,7 @@ public final class SyncLog {
         dialect.session().afterCommit(() -> committed.accept(entries));
         dialect.session()
                 .updateEach(
-                        sql.insertLog(),
+                        sql.of(StateSql.INSERT_LOG),
                         entries.stream()
                                 .map(entry -> List.of(
                                         sink,
@@ -98,7 +98,7 @@ public final class SyncLog {
     public void addResults(List<Entry> results) throws SQLException {
         dialect.session()
                 .updateEach(
-                        sql.deleteResult(),
+                        sql.of(StateSql.DELETE_RESULT),
                         results.stream()
                                 .map(entry -> List.of(
                                         entry.toVersion(), entry.status().name(), sink, entry.table()))
@@ -111,7 +111,7 @@ public final class SyncLog {
         return dialect
                 .session()
                 .list(
-                        sql.lastBatch(),
+                        sql.of(StateSql.LAST_BATCH),
                         List.of(version, sink, version, sink),
                         row -> dialect.readInstant(row, 1).minusMillis(row.getLong(2)))
                 .stream()
@@ -120,9 +120,9 @@ public final class SyncLog {
 
     /** Deletes the entries that are past their retention, at most once a minute. */
     public void prune(UnitOfWork work) throws SQLException {
-        if (System.nanoTime() - nextPrune >= 0) {
-            work.run(() -> dialect.session().call(sql.pruneLog(), List.of(-retentionSeconds, sink)));
-            nextPrune = System.nanoTime() + PRUNE_NANOS;
+        if (nextPrune.hasPassed()) {
+            work.run(() -> dialect.session().call(sql.of(StateSql.PRUNE_LOG), List.of(-retentionSeconds, sink)));
+            nextPrune.restart();
         }
     }
 }

@@ -8,13 +8,7 @@ import java.sql.SQLException;
  * Ends the destination's transactions: nothing else in the sink commits. If the work throws, the transaction stays open, and
  * the caller rolls it back or drops the connection.
  */
-public final class UnitOfWork {
-
-    private final Dialect dialect;
-
-    public UnitOfWork(Dialect dialect) {
-        this.dialect = dialect;
-    }
+public record UnitOfWork(Dialect dialect) {
 
     /** Does the work and commits it. */
     public void run(SqlSession.Work work) throws SQLException {

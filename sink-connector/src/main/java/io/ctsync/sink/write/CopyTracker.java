@@ -1,7 +1,6 @@
 package io.ctsync.sink.write;
 
 import io.ctsync.common.jdbc.SqlErrors;
-import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Dialect;
@@ -23,27 +22,9 @@ import org.slf4j.LoggerFactory;
  * A copy never empties its table. Instead the sink notes every key that the new generation delivers, and at the end
  * deletes the rest. These are the steps of that, each in the caller's transaction.
  */
-public final class CopyTracker {
+public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, SyncLog log) {
     private static final Logger LOG = LoggerFactory.getLogger(CopyTracker.class);
     private static final int ROWS_PER_SWEEP = 100_000;
-
-    private final Dialect dialect;
-    private final SqlSession session;
-    private final SinkConfig config;
-    private final SyncLog log;
-    private final CopyStore store;
-
-    public CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, SyncLog log) {
-        this.dialect = dialect;
-        this.session = dialect.session();
-        this.config = config;
-        this.log = log;
-        this.store = store;
-    }
-
-    public CopyStore store() {
-        return store;
-    }
 
     /** The plan's verdict, checked against the feeds as they are under the caller's lock, since another may just have come. */
     public static boolean isMirror(CopyStore.States states, Binding binding) {
@@ -73,28 +54,28 @@ public final class CopyTracker {
         boolean noting = sweeps && dialect.hasRow(feed.table(), "1 = 1");
         CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting);
         store.write(state);
-        session.execute(sql.drop());
+        dialect.session().execute(sql.drop());
         if (state.noting()) {
             LOG.info(
                     "{} has rows already. When the copy of {} is complete, those that it didn't deliver are deleted.",
                     feed.table(),
                     feed.origin());
-            session.execute(sql.create(binding));
-            session.execute(sql.index(binding));
+            dialect.session().execute(sql.create(binding));
+            dialect.session().execute(sql.index(binding));
         }
         return state;
     }
 
     /** Notes the stage's keys as delivered. This must come before the stage is settled, which drops rows. */
     public void note(Binding binding, StagedTable stage) throws SQLException {
-        session.execute(sql(Feed.of(binding)).note(binding, stage));
+        dialect.session().execute(sql(Feed.of(binding)).note(binding, stage));
     }
 
     /** Whether there are rows to delete although some of the copy never arrived, so that they may be live ones. */
     public boolean isUnsafeToSweep(Binding binding, long rowsCopied) throws SQLException {
         SweepSql sql = sql(Feed.of(binding));
-        return session.one(sql.countCopied(binding), List.of(), row -> row.getLong(1)) < rowsCopied
-                && session.exists(sql.anyUnseen(binding), List.of());
+        return dialect.session().one(sql.countCopied(binding), List.of(), row -> row.getLong(1)) < rowsCopied
+                && dialect.session().exists(sql.anyUnseen(binding), List.of());
     }
 
     /** Deletes a bounded number of rows, and returns whether there may be more. */
@@ -102,7 +83,7 @@ public final class CopyTracker {
         long deleted;
         try {
             refuseCascades(binding);
-            deleted = session.count(sql(Feed.of(binding)).deleteUnseen(binding, ROWS_PER_SWEEP))[0];
+            deleted = dialect.session().count(sql(Feed.of(binding)).deleteUnseen(binding, ROWS_PER_SWEEP))[0];
         } catch (SQLException e) {
             throw SqlErrors.explained(
                     "While deleting the rows of " + binding.table() + " that its source doesn't have: ",
@@ -123,7 +104,8 @@ public final class CopyTracker {
         for (Cascade cascade : dialect.cascadesFrom(binding.table())) {
             long rows;
             try {
-                rows = session.one(sql.countChildrenOfUnseen(binding, cascade), List.of(), row -> row.getLong(1));
+                rows = dialect.session()
+                        .one(sql.countChildrenOfUnseen(binding, cascade), List.of(), row -> row.getLong(1));
             } catch (SQLException e) {
                 if (!SqlErrors.isDenied(e)) {
                     throw e;
@@ -138,7 +120,7 @@ public final class CopyTracker {
             }
         }
         Optional<String> grant = dialect.grantToSeeReferences(binding.table());
-        if (grant.isPresent() && session.exists(sql.anyUnseen(binding), List.of())) {
+        if (grant.isPresent() && dialect.session().exists(sql.anyUnseen(binding), List.of())) {
             throw new ConnectException(
                     deleting + "could cascade through a foreign key that the sink's login can't see. Run: "
                             + grant.get() + ";" + orKeep.substring(1));
@@ -155,7 +137,7 @@ public final class CopyTracker {
 
     public void end(CopyState state, boolean swept) throws SQLException {
         store.write(state.ended(swept));
-        session.execute(sql(state.feed()).drop());
+        dialect.session().execute(sql(state.feed()).drop());
     }
 
     private SweepSql sql(Feed feed) {

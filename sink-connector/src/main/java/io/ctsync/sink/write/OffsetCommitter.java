@@ -13,27 +13,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 
-/** Commits what a layout writes together with its Kafka offsets and its entries in the sync log, or none of them. */
-public final class OffsetCommitter {
-    private final UnitOfWork work;
-    private final OffsetStore store;
-    private final PartitionOffsets offsets;
-    private final SyncLog log;
-    private final boolean othersMayCommit;
-
-    /** @param othersMayCommit whether the user's code can commit half a batch, so that the offsets must move last */
-    public OffsetCommitter(
-            UnitOfWork work, OffsetStore store, PartitionOffsets offsets, SyncLog log, boolean othersMayCommit) {
-        this.work = work;
-        this.store = store;
-        this.offsets = offsets;
-        this.log = log;
-        this.othersMayCommit = othersMayCommit;
-    }
-
-    public PartitionOffsets offsets() {
-        return offsets;
-    }
+/**
+ * Commits what a layout writes together with its Kafka offsets and its entries in the sync log, or none of them.
+ *
+ * @param othersMayCommit whether the user's code can commit half a batch, so that the offsets must move last
+ */
+public record OffsetCommitter(
+        UnitOfWork work, OffsetStore store, PartitionOffsets offsets, SyncLog log, boolean othersMayCommit) {
 
     /** @param rows writes them and gives their entries, or gives none to have that rolled back */
     public boolean commitRows(

@@ -1,6 +1,6 @@
 package io.ctsync.sink.write;
 
-import static java.util.stream.Collectors.joining;
+import static io.ctsync.sink.dialect.SqlLists.commas;
 
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
@@ -12,7 +12,6 @@ import io.ctsync.sink.model.Binding;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The destination refused a statement that applies staged rows. */
@@ -72,20 +71,15 @@ public final class RefusedWriteException extends SQLException {
         }
         List<String> names =
                 binding.key().stream().map(column -> column.source().name()).toList();
+        String query = "SELECT " + commas(names.size(), i -> "c" + i) + " FROM " + committed.name() + " WHERE seq = ?";
         String key = session
-                .list(
-                        "SELECT "
-                                + IntStream.range(0, names.size())
-                                        .mapToObj(i -> "c" + i)
-                                        .collect(joining(", ")) + " FROM " + committed.name() + " WHERE seq = ?",
-                        List.of(fails),
-                        row -> {
-                            List<@Nullable String> values = new ArrayList<>();
-                            for (int i = 1; i <= names.size(); i++) {
-                                values.add(row.getString(i));
-                            }
-                            return " at key " + ValueText.describeKey(names, values);
-                        })
+                .list(query, List.of(fails), row -> {
+                    List<@Nullable String> values = new ArrayList<>();
+                    for (int i = 1; i <= names.size(); i++) {
+                        values.add(row.getString(i));
+                    }
+                    return " at key " + ValueText.describeKey(names, values);
+                })
                 .stream()
                 .findFirst()
                 .orElse("");

@@ -1,6 +1,7 @@
 package io.ctsync.sink.write;
 
-import static java.util.stream.Collectors.joining;
+import static io.ctsync.sink.dialect.SqlLists.and;
+import static io.ctsync.sink.dialect.SqlLists.commas;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.model.TableName;
@@ -11,8 +12,6 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.Feed;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Every statement about the keys that a copy has delivered. They are only ever added, so a key may be there twice. */
 final class SweepSql {
@@ -32,7 +31,7 @@ final class SweepSql {
     String create(Binding binding) {
         List<TargetColumn> key = key(binding);
         return "CREATE TABLE " + seen + " ("
-                + each(binding, ", ", i -> "k" + i + " " + ddl.keyType(key.get(i)) + " NOT NULL")
+                + commas(binding.keySize(), i -> "k" + i + " " + ddl.keyType(key.get(i)) + " NOT NULL")
                 + ", copied smallint NOT NULL)";
     }
 
@@ -60,10 +59,10 @@ final class SweepSql {
     String countChildrenOfUnseen(Binding binding, Cascade cascade) {
         return "SELECT SUM(CAST(1 AS bigint)) FROM " + ddl.quote(cascade.child()) + " AS c JOIN " + ddl.quote(table)
                 + " AS t ON "
-                + IntStream.range(0, cascade.columns().size())
-                        .mapToObj(i -> "c." + ddl.quote(cascade.columns().get(i)) + " = t."
+                + and(
+                        cascade.columns().size(),
+                        i -> "c." + ddl.quote(cascade.columns().get(i)) + " = t."
                                 + ddl.quote(cascade.parentColumns().get(i)))
-                        .collect(joining(" AND "))
                 + " WHERE " + isUnseen(binding);
     }
 
@@ -74,9 +73,8 @@ final class SweepSql {
     private String isUnseen(Binding binding) {
         List<TargetColumn> key = key(binding);
         return "NOT EXISTS (SELECT 1 FROM " + seen + " AS n WHERE "
-                + each(
-                        binding,
-                        " AND ",
+                + and(
+                        binding.keySize(),
                         i -> "n.k" + i + " = t." + ddl.quote(key.get(i).name())) + ")";
     }
 
@@ -85,10 +83,6 @@ final class SweepSql {
     }
 
     private static String columns(Binding binding) {
-        return each(binding, ", ", i -> "k" + i);
-    }
-
-    private static String each(Binding binding, String separator, IntFunction<String> text) {
-        return IntStream.range(0, binding.keySize()).mapToObj(text).collect(joining(separator));
+        return commas(binding.keySize(), i -> "k" + i);
     }
 }

@@ -12,14 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads the state of the database and its tables. */
-public final class Catalog {
+public record Catalog(SqlSession session) {
     public record Fingerprint(long version, String definitions) {}
-
-    private final SqlSession session;
-
-    public Catalog(SqlSession session) {
-        this.session = session;
-    }
 
     public Database database() throws SQLException {
         return session.one(

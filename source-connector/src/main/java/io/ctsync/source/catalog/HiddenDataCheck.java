@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds what the server hides from the login without an error: masked values, encrypted ones, and rows under a security policy. */
-public final class HiddenDataCheck {
+public record HiddenDataCheck(SqlSession session, SourceConfig config) {
     /** Validation answers a REST call, so it counts only so many tables, of so many rows. */
     private static final int TABLES_TO_COUNT = 100;
 
@@ -31,14 +31,6 @@ public final class HiddenDataCheck {
     private static final int COUNTS = 3;
 
     private static final long ROWS_THAT_WRITES_EXPLAIN = 1000;
-
-    private final SqlSession session;
-    private final SourceConfig config;
-
-    public HiddenDataCheck(SqlSession session, SourceConfig config) {
-        this.session = session;
-        this.config = config;
-    }
 
     /** Why the values of these columns wouldn't be the table's own, with the fix. */
     public Optional<String> ofColumns(TableName table, List<CatalogColumn> catalog, List<Column> sent)

@@ -39,7 +39,7 @@ public final class TableRecords {
 
     private final Origin origin;
     private final String topic;
-    private final String controlTopic;
+
     private final TaskRun run;
     private final Position.Identity identity;
     private final long tableCreated;
@@ -64,7 +64,7 @@ public final class TableRecords {
         this.origin = origin;
         String publication = run.publication();
         this.topic = publication == null ? position.topic() : TopicNames.publication(origin.server(), publication);
-        this.controlTopic = publication == null ? ControlRecord.topic(origin.server()) : topic;
+
         this.run = run;
         this.tableCreated = tableCreated;
         this.identity = position.identity();
@@ -184,16 +184,14 @@ public final class TableRecords {
     }
 
     public SourceRecord control(String type, DatabaseVersion now, Position position) {
-        return control(
-                ControlRecord.write(
-                        type,
-                        controlSource(now, position),
-                        type.equals(ControlRecord.DEFINITION) ? columns : List.of()),
-                position);
+        List<Column> described = type.equals(ControlRecord.DEFINITION) ? columns : List.of();
+        return run.control(
+                partition, offset(position), ControlRecord.write(type, controlSource(now, position), described));
     }
 
     public SourceRecord notice(ControlMessage notice, DatabaseVersion now, @Nullable Position position) {
-        return control(ControlRecord.write(notice, controlSource(now, position), columns), position);
+        return run.control(
+                partition, offset(position), ControlRecord.write(notice, controlSource(now, position), columns));
     }
 
     /** The row as a sink will read it, which differs under the modes that round. */
@@ -205,18 +203,6 @@ public final class TableRecords {
             received[i] = value == null ? null : decoders.get(i).apply(encode(i, value, event));
         }
         return received;
-    }
-
-    private SourceRecord control(Struct value, @Nullable Position position) {
-        return new SourceRecord(
-                partition,
-                offset(position),
-                controlTopic,
-                run.kafkaPartition(),
-                ControlRecord.KEY_SCHEMA,
-                ControlRecord.key(value),
-                ControlRecord.SCHEMA,
-                value);
     }
 
     private Struct controlSource(DatabaseVersion now, @Nullable Position position) {

@@ -11,6 +11,7 @@ import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.common.wire.SourceBlock;
 import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.guard.GuardMemory;
 import java.util.List;
 import java.util.Map;
@@ -18,17 +19,20 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** One start of a task. It numbers the records that it queues, without gaps. */
+/** One start of a task. It queues the records, and numbers them without gaps. */
 public final class TaskRun {
     private final long id;
     private final @Nullable String publication;
+    private final Origin database;
+    private final RecordQueue queue;
     private long sent;
     private @Nullable String databaseId;
 
-    /** @param publication null in the table layout */
-    public TaskRun(long id, @Nullable String publication) {
+    public TaskRun(long id, SourceConfig config, String database, RecordQueue queue) {
         this.id = id;
-        this.publication = publication;
+        this.publication = config.taskPublication();
+        this.database = new Origin(config.topicPrefix(), database, new TableName("", ""));
+        this.queue = queue;
     }
 
     public long id() {
@@ -53,8 +57,9 @@ public final class TaskRun {
         return sent;
     }
 
-    /** Called once a record is in the queue: one that was made and then abandoned must not use up a number. */
-    public void count() {
+    /** A record counts only once it is in the queue: one that was made and then abandoned must not use up a number. */
+    public void send(SourceRecord record, long valueBytes) {
+        queue.add(record, valueBytes);
         sent++;
     }
 
@@ -75,44 +80,42 @@ public final class TaskRun {
     }
 
     /** About the publication as a whole. It stores no offset: a run has its own first record and first checkpoint. */
-    public SourceRecord notice(String prefix, String database, DatabaseVersion now, ControlMessage notice) {
-        String name = requireNonNull(publication);
-        return control(
-                prefix,
-                Map.of("publication", name),
-                null,
-                ControlRecord.write(notice, ofDatabase(prefix, database, now), List.of()));
+    public void announce(ControlMessage notice, DatabaseVersion now) {
+        send(
+                control(
+                        Map.of("publication", requireNonNull(publication)),
+                        null,
+                        ControlRecord.write(notice, ofDatabase(now), List.of())),
+                0);
     }
 
     /** Connect stores an offset only with a record. */
-    public SourceRecord guards(String prefix, String database, DatabaseVersion now, GuardMemory memory) {
-        return control(
-                prefix,
-                GuardMemory.partition(database),
-                memory.offset(),
-                ControlRecord.write(ControlRecord.GUARDS, ofDatabase(prefix, database, now), List.of()));
+    public void storeGuards(GuardMemory memory, DatabaseVersion now) {
+        send(
+                control(
+                        GuardMemory.partition(database.database()),
+                        memory.offset(),
+                        ControlRecord.write(ControlRecord.GUARDS, ofDatabase(now), List.of())),
+                0);
     }
 
-    private Struct ofDatabase(String prefix, String database, DatabaseVersion now) {
-        Origin origin = new Origin(prefix, database, new TableName("", ""));
-        return source(
-                new SourceBlock.Writer(
-                        origin, new RecordVersion(0, 0, false, 0, id, now.version(), databaseId), publication),
-                null,
-                now.timeMs(),
-                false);
-    }
-
-    private SourceRecord control(
-            String prefix, Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {
+    SourceRecord control(Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {
+        String topic = publication == null
+                ? ControlRecord.topic(database.server())
+                : TopicNames.publication(database.server(), publication);
         return new SourceRecord(
                 partition,
                 offset,
-                publication == null ? ControlRecord.topic(prefix) : TopicNames.publication(prefix, publication),
+                topic,
                 kafkaPartition(),
                 ControlRecord.KEY_SCHEMA,
                 ControlRecord.key(value),
                 ControlRecord.SCHEMA,
                 value);
+    }
+
+    private Struct ofDatabase(DatabaseVersion now) {
+        RecordVersion stamp = new RecordVersion(0, 0, false, 0, id, now.version(), databaseId);
+        return source(new SourceBlock.Writer(database, stamp, publication), null, now.timeMs(), false);
     }
 }

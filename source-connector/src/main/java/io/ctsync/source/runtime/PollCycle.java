@@ -1,6 +1,7 @@
 package io.ctsync.source.runtime;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
+import io.ctsync.common.Deadline;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.monitor.TaskHealth;
@@ -11,15 +12,13 @@ import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SourceConfig;
-import io.ctsync.source.layout.publication.CheckpointSender;
 import io.ctsync.source.sql.CatalogSql;
 import io.ctsync.source.sql.TableSql;
-import io.ctsync.source.table.Interval;
 import io.ctsync.source.table.SnapshotTransaction;
 import io.ctsync.source.table.TableStream;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransientException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,31 +29,32 @@ import org.jspecify.annotations.Nullable;
 final class PollCycle {
 
     private final SqlSession session;
-    private final Database database;
+
     private final TaskTables tables;
     private final SourceConfig config;
-    private final @Nullable CheckpointSender checkpoints;
+
     private final Catalog catalog;
     private final TableLocator locator;
     private final String recoveryFork;
     private final boolean showsCommitTimes;
     private final boolean isolated;
-    private final Interval heartbeat;
+    private final Deadline heartbeat;
     private Catalog.@Nullable Fingerprint lastFingerprint;
     private @Nullable String startSnapshotSql;
 
     PollCycle(SqlSession session, Database database, String recoveryFork, TaskTables tables) throws SQLException {
         this.session = session;
-        this.database = database;
+
         this.recoveryFork = recoveryFork;
         this.tables = tables;
         this.config = tables.task().config();
-        this.checkpoints = tables.checkpoints();
+
         this.catalog = new Catalog(session);
         this.locator = new TableLocator(session, database, tables.task().selection());
         this.showsCommitTimes = catalog.showsCommitTimes();
         this.isolated = config.readsSnapshots();
-        this.heartbeat = new Interval(tables.task().clock(), config.getLong(SourceConfig.HEARTBEAT_INTERVAL));
+        this.heartbeat = new Deadline(
+                tables.task().clock()::nanos, Duration.ofMillis(config.getLong(SourceConfig.HEARTBEAT_INTERVAL)));
         session.execute(CatalogSql.SESSION_OPTIONS);
         session.connection()
                 .setTransactionIsolation(
@@ -68,10 +68,10 @@ final class PollCycle {
             return false;
         }
         Catalog.Fingerprint fingerprint = catalog.fingerprint();
-        boolean beats = heartbeat.isDue();
+        boolean beats = heartbeat.hasPassed();
         if (!beats
                 && fingerprint.equals(lastFingerprint)
-                && (checkpoints == null || !checkpoints.isVerificationDue())
+                && !tables.layout().hasWorkDue()
                 && streams.stream().noneMatch(TableStream::isBusy)) {
             return false;
         }
@@ -92,7 +92,7 @@ final class PollCycle {
         }
         lastFingerprint = fingerprint;
         if (beats) {
-            heartbeat.done();
+            heartbeat.restart();
         }
         return present.stream().anyMatch(TableStream::isHurried);
     }
@@ -122,29 +122,20 @@ final class PollCycle {
             }
             table.getKey().checkHistory(table.getValue(), now);
         }
-        if (checkpoints != null) {
-            checkpoints.open(now);
-        }
+        tables.layout().beginCycle(now);
         long sent = tables.task().run().sent();
         if (lastFingerprint == null || !lastFingerprint.definitions().equals(before.definitions())) {
             tables.task().guards().observe(snapshot);
         }
-        new SnapshotRound(snapshot, tables, database, locator, present).run(beats);
+        new SnapshotRound(snapshot, tables, locator, present).run(beats);
         if (isolated && tables.task().run().sent() > sent) {
             requireSnapshotsVersion(now);
         }
-        // The catalog isn't versioned, so a roster could name a constraint that this snapshot's rows don't meet yet.
-        if (checkpoints != null
-                && checkpoints.describe(snapshot, present)
-                && !catalog.fingerprint().definitions().equals(before.definitions())) {
-            throw new SQLTransientException("A table's definition changed during the snapshot");
-        }
+        tables.layout().endSnapshot(snapshot, present, before);
         // Going back to auto-commit ends the snapshot transaction.
         session.connection().setAutoCommit(true);
         locator.checkAbsent(streams, present.keySet(), beats);
-        if (checkpoints != null && streams.stream().noneMatch(TableStream::isSuspended)) {
-            checkpoints.checkpoint(now);
-        }
+        tables.layout().endCycle(now, streams);
         return present.keySet();
     }
 

@@ -1,11 +1,11 @@
 package io.ctsync.source.runtime;
 
+import io.ctsync.common.Backoff;
 import io.ctsync.common.check.Finding;
-import io.ctsync.common.jdbc.Backoff;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
-import io.ctsync.common.monitor.LogThrottle;
+import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.DatabaseIdentity;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogChangedException;
@@ -14,12 +14,16 @@ import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.RowLimit;
+import io.ctsync.source.emit.TaskRun;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskClock;
+import io.ctsync.source.table.TaskGuards;
+import io.ctsync.source.table.TaskScope;
 import io.ctsync.source.table.TrackingOffTimeout;
 import java.sql.SQLException;
+import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +44,7 @@ public final class PollLoop implements AutoCloseable {
     private final RowLimit rowLimit;
     private final TrackingOffTimeout untracked;
     private final SourceMetrics metrics;
-    private final LogThrottle logThrottle = new LogThrottle();
+
     private final Thread thread = new Thread(this::run, "ctsync-reader");
     private final Backoff backoff = new Backoff();
     private volatile boolean stopped;
@@ -100,7 +104,7 @@ public final class PollLoop implements AutoCloseable {
                     delayMs = delayAfter(e);
                 } catch (RecordQueue.Stalled e) {
                     // An open query blocks DDL, and its snapshot holds up the server's cleanup.
-                    if (logThrottle.isNews(e.getClass())) {
+                    if (metrics.streaming().logThrottle().isNews(e.getClass())) {
                         LOG.info(
                                 "Connect is slow to take records, so the snapshot ends here, and a new one goes on once it has.");
                     }
@@ -142,7 +146,7 @@ public final class PollLoop implements AutoCloseable {
             long began = clock.nanos();
             boolean hurried = cycle.run();
             queue.release();
-            CycleProgress.take(tables, began, cycle.version());
+            tables.reportProgress(began, cycle.version());
             backoff.reset();
             missingObjects = 0;
             clock.pause(hurried ? 0 : config.getLong(SourceConfig.POLL_INTERVAL));
@@ -156,16 +160,18 @@ public final class PollLoop implements AutoCloseable {
                     database.name());
         }
 
-        return TaskTables.resume(
-                config,
-                database.name(),
-                PositionFormat.stored(offsets, database.name(), config.taskTables()),
-                offsets,
-                catalog.now("").map(DatabaseVersion::timeMs).orElse(0L),
-                queue,
-                rowLimit,
-                clock,
-                metrics);
+        Map<TableName, PositionFormat.Stored> stored =
+                PositionFormat.stored(offsets, database.name(), config.taskTables());
+        // The run's id is raised above the stored ones, in case the server's clock went back.
+        long lastRun = stored.values().stream()
+                .mapToLong(offset -> offset.sequenceNumber().run())
+                .max()
+                .orElse(0);
+        long nowMs = catalog.now("").map(DatabaseVersion::timeMs).orElse(0L);
+        TaskRun run = new TaskRun(Math.max(nowMs, lastRun + 1), config, database.name(), queue);
+        TaskGuards guards = new TaskGuards(config, database.name(), run, offsets);
+        TaskScope task = new TaskScope(config, config.selection(), guards, run, queue, rowLimit, clock, metrics);
+        return TaskTables.resume(task, database.name(), stored);
     }
 
     private long delayAfter(SQLException error) {

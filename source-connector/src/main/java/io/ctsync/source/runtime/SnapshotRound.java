@@ -7,7 +7,6 @@ import io.ctsync.common.sqlserver.CatalogColumn;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogChangedException;
 import io.ctsync.source.catalog.CatalogTable;
-import io.ctsync.source.catalog.Database;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.emit.TopicNames;
 import io.ctsync.source.sql.TableSql;
@@ -26,28 +25,22 @@ import java.util.stream.Stream;
 /** Gives each table its turn in one snapshot: its definition, its changes, and a share of the copying. */
 final class SnapshotRound {
 
-    private static final int CHANGES_PER_TURN = 10_000;
-
     private final SnapshotTransaction snapshot;
     private final TaskTables tables;
-    private final Database database;
     private final TableLocator locator;
     private final Map<TableStream, CatalogTable> present;
-    private final int chunkSize;
     private final Set<TableStream> defined = new HashSet<>();
 
     SnapshotRound(
             SnapshotTransaction snapshot,
             TaskTables tables,
-            Database database,
             TableLocator locator,
             Map<TableStream, CatalogTable> present) {
         this.snapshot = snapshot;
         this.tables = tables;
-        this.database = database;
+
         this.locator = locator;
         this.present = present;
-        this.chunkSize = tables.task().config().getInt(SourceConfig.CHUNK_SIZE);
     }
 
     void run(boolean beats) throws SQLException {
@@ -55,37 +48,20 @@ final class SnapshotRound {
         findHiddenTruncates(beats);
         Set<TableStream> changed = changed();
         define(where(changed::contains).toList());
-        boolean called = tables.calls() != null && tables.calls().send(snapshot, present);
-        // A checkpoint needs every pass complete, so in a publication there is nothing to gain from making way.
-        boolean takesTurns = tables.checkpoints() == null && present.size() > 1;
-        for (TableStream stream : tables.changeTurns().order(where(any -> true))) {
-            if (takesTurns) {
-                tables.changeTurns().take(stream);
-            }
-            stream.readChanges(
-                    snapshot,
-                    changed.contains(stream) && isOlder(stream),
-                    takesTurns ? Math.min(chunkSize, CHANGES_PER_TURN) : Long.MAX_VALUE);
-        }
-        if (tables.checkpoints() == null
-                || (tables.checkpoints().isConsistent()
-                        && where(TableStream::isCopying).findAny().isEmpty())) {
-            for (TableStream stream : where(TableStream::isClosing).toList()) {
-                stream.close(snapshot);
-            }
-        }
+        tables.layout().sendChanges(snapshot, present, changed);
         copy();
-        // A call carries no table's offset, and after a restart from an older one its rows would be sent after all.
-        where(stream -> beats || (called && changed.contains(stream))).forEach(stream -> stream.beat(snapshot));
+        if (beats) {
+            present.keySet().forEach(stream -> stream.beat(snapshot));
+        }
     }
 
     private void copy() throws SQLException {
-        ChunkBudget budget = new ChunkBudget(chunkSize);
+        ChunkBudget budget = new ChunkBudget(tables.task().config().getInt(SourceConfig.CHUNK_SIZE));
         for (TableStream stream : tables.copyTurns().order(where(TableStream::isCopying))) {
             if (budget.rows() > 0) {
                 define(List.of(stream));
                 tables.copyTurns().take(stream);
-                stream.copy(snapshot, budget);
+                stream.copy(snapshot, budget, tables.layout().stateAfterCopy());
             }
         }
     }
@@ -134,7 +110,7 @@ final class SnapshotRound {
                 locator.columnsOf(due.stream().map(this::catalogued).toList());
         TopicNames topics = new TopicNames(
                 tables.task().config().topicPrefix(),
-                database.name(),
+                locator.database().name(),
                 due.stream().allMatch(TableStream::hasStarted)
                         ? List.of()
                         : new Catalog(snapshot.session()).allTables());

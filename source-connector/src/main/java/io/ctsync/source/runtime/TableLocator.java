@@ -21,21 +21,10 @@ import java.util.Map;
 import java.util.Set;
 
 /** Matches a task's tables with the catalog's, and finds out why one is missing or can't be read. */
-final class TableLocator {
-    private final Catalog catalog;
-    private final Database database;
-    private final Selection selection;
-    private final SqlSession session;
-
-    TableLocator(SqlSession session, Database database, Selection selection) {
-        this.session = session;
-        this.catalog = new Catalog(session);
-        this.database = database;
-        this.selection = selection;
-    }
+record TableLocator(SqlSession session, Database database, Selection selection) {
 
     Map<TableStream, CatalogTable> tracked(List<TableStream> streams) throws SQLException {
-        return match(streams, catalog.trackedTables());
+        return match(streams, new Catalog(session).trackedTables());
     }
 
     Map<Integer, List<CatalogColumn>> columnsOf(Collection<CatalogTable> tables) throws SQLException {
@@ -51,7 +40,7 @@ final class TableLocator {
         if (unexplained.isEmpty()) {
             return;
         }
-        Map<TableStream, CatalogTable> visible = match(unexplained, catalog.allTables());
+        Map<TableStream, CatalogTable> visible = match(unexplained, new Catalog(session).allTables());
         for (TableStream stream : unexplained) {
             CatalogTable table = visible.get(stream);
             if (table == null) {

@@ -1,14 +1,15 @@
 package io.ctsync.source.table;
 
+import io.ctsync.common.Deadline;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.catalog.HiddenDataCheck;
 import io.ctsync.source.config.SourceConfig;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,13 +22,13 @@ final class HiddenRowCheck {
     private static final Logger LOG = LoggerFactory.getLogger(HiddenRowCheck.class);
 
     /** Outside a snapshot, a busy table's rows go missing all the time, and one count vouches for them this long. */
-    private static final long RECOUNT_MS = TimeUnit.MINUTES.toMillis(10);
+    private static final Duration RECOUNT = Duration.ofMinutes(10);
 
     private final SourceConfig config;
     private final TableName table;
     private final List<Column> key;
     private final boolean mayHideRows;
-    private final Interval recount;
+    private final Deadline recount;
     private boolean countIsDue;
     private boolean countFailed;
 
@@ -36,7 +37,7 @@ final class HiddenRowCheck {
         this.table = table;
         this.key = key;
         this.mayHideRows = config.wantsVisibleRowsOnly(table);
-        this.recount = new Interval(clock, RECOUNT_MS);
+        this.recount = new Deadline(clock::nanos, RECOUNT);
     }
 
     void beforeEndOfCopy(SnapshotTransaction snapshot, long copied) throws SQLException {
@@ -47,7 +48,7 @@ final class HiddenRowCheck {
         if (countIsDue) {
             count(snapshot, 0, " Then restart the task; it resumes where it stopped.");
             countIsDue = false;
-            recount.done();
+            recount.restart();
         }
     }
 
@@ -60,7 +61,7 @@ final class HiddenRowCheck {
             throw new ConnectException(
                     HiddenDataCheck.hiddenRows(table, "A change wrote a row that the login doesn't get")
                             + " Then restart the task; it resumes where it stopped.");
-        } else if (recount.isDue()) {
+        } else if (recount.hasPassed()) {
             // The row may just have been deleted. The session is busy, so the count must wait for the next attempt.
             countIsDue = true;
             throw new SQLTransientException("A changed row of " + table + " was missing, so the table is counted.");

@@ -7,6 +7,7 @@ import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.types.ContentDigest;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.ControlRecord;
+import io.ctsync.common.wire.Envelope;
 import io.ctsync.source.emit.RowEvent;
 import io.ctsync.source.emit.TableRecords;
 import io.ctsync.source.position.Position;
@@ -14,8 +15,11 @@ import io.ctsync.source.sql.Query;
 import io.ctsync.source.sql.TableSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the changes and the content of one table in one shape. */
 final class RowReader {
@@ -24,7 +28,7 @@ final class RowReader {
 
     private final TableSql sql;
     private final List<Column> columns;
-    private final RowEvents events;
+    private final int[] keyIndexes;
     private final TableRecords records;
     private final TableOutput output;
     private final TableCopier copier;
@@ -34,7 +38,7 @@ final class RowReader {
         this.hiddenRows = hiddenRows;
         this.sql = sql;
         this.columns = columns;
-        this.events = new RowEvents(columns);
+        this.keyIndexes = Column.keyIndexes(columns);
         this.records = records;
         this.output = output;
         this.copier = new TableCopier(sql, columns, records, output, hiddenRows);
@@ -55,8 +59,8 @@ final class RowReader {
     void sendRememberedDeletes(SnapshotTransaction snapshot, long minValidVersion) throws SQLException {
         Query query = sql.deletes(minValidVersion);
         snapshot.session().forEach(query.sql(), query.parameters(), row -> {
-            if (!RowEvents.lacksItsRow(row)) {
-                output.send(records, events.change(row), snapshot.now(), null);
+            if (!lacksItsRow(row)) {
+                output.send(records, change(row), snapshot.now(), null);
             }
         });
     }
@@ -79,7 +83,7 @@ final class RowReader {
         hiddenRows.beforeChanges(snapshot);
         long start = clock.nanos();
         AtomicLong turnNanos = new AtomicLong();
-        boolean complete = emitter.read(query, row -> change(row, snapshot), event -> {
+        boolean complete = emitter.read(query, row -> checkedChange(row, snapshot), event -> {
             if (emitter.count() == 0) {
                 turnNanos.set((clock.nanos() - start) * TURN_PER_START);
             }
@@ -93,11 +97,35 @@ final class RowReader {
         return complete;
     }
 
-    private RowEvent change(ResultSet row, SnapshotTransaction snapshot) throws SQLException {
-        if (RowEvents.lacksItsRow(row)) {
+    private RowEvent checkedChange(ResultSet row, SnapshotTransaction snapshot) throws SQLException {
+        if (lacksItsRow(row)) {
             hiddenRows.changeLacksItsRow(snapshot);
         }
-        return events.change(row);
+        return change(row);
+    }
+
+    /** Whether a change that isn't a delete has no row. */
+    private static boolean lacksItsRow(ResultSet row) throws SQLException {
+        return !"D".equals(row.getString(2)) && row.getInt(4) == TableSql.ABSENT;
+    }
+
+    private RowEvent change(ResultSet row) throws SQLException {
+        long version = row.getLong(1);
+        boolean inserted = "I".equals(row.getString(2));
+        LocalDateTime committed = row.getObject(3, LocalDateTime.class);
+        Long commitTimeMs =
+                committed == null ? null : committed.toInstant(ZoneOffset.UTC).toEpochMilli();
+        boolean present = row.getInt(4) == TableSql.PRESENT;
+        ValueReader reader = new ValueReader(row, 5);
+        @Nullable Object[] trackedKey = new Object[columns.size()];
+        for (int index : keyIndexes) {
+            trackedKey[index] = reader.read(columns.get(index).type());
+        }
+        // The row's own key wins: Change Tracking may still have another spelling of it.
+        return present
+                ? new RowEvent(
+                        inserted ? Envelope.CREATE : Envelope.UPDATE, reader.read(columns), version, commitTimeMs)
+                : new RowEvent(Envelope.DELETE, trackedKey, version, commitTimeMs);
     }
 
     boolean hasSurvivors(SnapshotTransaction snapshot) throws SQLException {

@@ -1,31 +1,22 @@
 package io.ctsync.source.table;
 
 import io.ctsync.common.model.Column;
+import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.Envelope;
 import io.ctsync.source.emit.RowEvent;
 import io.ctsync.source.emit.TableRecords;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.sql.Query;
 import io.ctsync.source.sql.TableSql;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Copies one table in one shape, a chunk at a time, and announces the end. */
-final class TableCopier {
-    private final HiddenRowCheck hiddenRows;
-    private final TableSql sql;
-    private final RowEvents events;
-    private final TableRecords records;
-    private final TableOutput output;
-
-    TableCopier(
-            TableSql sql, List<Column> columns, TableRecords records, TableOutput output, HiddenRowCheck hiddenRows) {
-        this.hiddenRows = hiddenRows;
-        this.sql = sql;
-        this.events = new RowEvents(columns);
-        this.records = records;
-        this.output = output;
-    }
+record TableCopier(
+        TableSql sql, List<Column> columns, TableRecords records, TableOutput output, HiddenRowCheck hiddenRows) {
 
     /** @param end the state after the last row */
     void sendChunk(SnapshotTransaction snapshot, ChunkBudget budget, Position.State end) throws SQLException {
@@ -67,7 +58,7 @@ final class TableCopier {
             Query query = sql.chunk(repeats, endOffsets.lastRepeated(), depth, false);
             List<Object> before = endOffsets.lastRepeated();
             snapshot.session().forEach(query.sql(), query.parameters(), row -> {
-                RowEvent event = events.copied(row);
+                RowEvent event = copied(row);
                 output.send(records, event, snapshot.now(), null);
                 endOffsets.repeated(records.keyOf(event));
             });
@@ -82,8 +73,18 @@ final class TableCopier {
     private boolean readAfter(List<Object> key, boolean withFilteredRows, RowEmitter emitter, ChunkBudget budget)
             throws SQLException {
         for (int depth = Math.max(1, key.size()); depth > 0 && budget.rows() > 0; depth--) {
-            emitter.read(sql.chunk(budget.rows(), key, depth, withFilteredRows), events::copied, budget::take);
+            emitter.read(sql.chunk(budget.rows(), key, depth, withFilteredRows), this::copied, budget::take);
         }
         return budget.rows() > 0;
+    }
+
+    /** A row that no longer passes the filter becomes a delete. */
+    private RowEvent copied(ResultSet row) throws SQLException {
+        boolean passes = row.getInt(1) == 1;
+        @Nullable Object[] values = new ValueReader(row, 2).read(columns);
+        for (int i = 0; !passes && i < values.length; i++) {
+            values[i] = columns.get(i).isKey() ? values[i] : null;
+        }
+        return new RowEvent(passes ? Envelope.READ : Envelope.DELETE, values, null, null);
     }
 }

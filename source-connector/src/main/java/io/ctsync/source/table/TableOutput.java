@@ -84,8 +84,7 @@ final class TableOutput {
     }
 
     private void add(SourceRecord record, long bytes, @Nullable Position next) {
-        task.queue().add(record, bytes);
-        task.run().count();
+        task.run().send(record, bytes);
         if (next != null) {
             position = next;
             ahead = false;

@@ -209,7 +209,7 @@ public final class TableStream {
     public void readChanges(SnapshotTransaction snapshot, boolean changed, long rowsPerTurn) throws SQLException {
         long sent = task.run().sent();
         long version = position().version();
-        if (changed) {
+        if (changed && version < snapshot.now().version()) {
             named(() -> behind = !requireNonNull(rows).sendChanges(snapshot, rowsPerTurn, task.clock()));
         } else {
             behind = false;
@@ -244,11 +244,7 @@ public final class TableStream {
         return definedColumns.stream().anyMatch(CatalogColumn::generated);
     }
 
-    public void copy(SnapshotTransaction snapshot, ChunkBudget budget) throws SQLException {
-        // A publication's roster announces the end, but initial_only must also know that a checkpoint followed it.
-        Position.State end = task.isPublication() && mode != SnapshotMode.INITIAL_ONLY
-                ? Position.State.DONE
-                : Position.State.CLOSING;
+    public void copy(SnapshotTransaction snapshot, ChunkBudget budget, Position.State end) throws SQLException {
         named(() -> requireNonNull(rows).copier().sendChunk(snapshot, budget, end));
         if (!isCopying()) {
             LOG.info(
@@ -263,12 +259,18 @@ public final class TableStream {
         return isLive() && position().copy().state() == Position.State.CLOSING;
     }
 
-    public void close(SnapshotTransaction snapshot) throws SQLException {
-        RowReader reader = requireNonNull(rows);
-        if (task.isPublication()) {
-            reader.sendPosition(snapshot, position().with(position().copy().endedAs(Position.State.DONE)));
-        } else if (output.endOffsets().areIn()) {
-            named(() -> reader.copier().close(snapshot));
+    /** Tells the sinks where a complete copy ends in each partition, once Kafka has acknowledged all its rows. */
+    public void announceEndOfCopy(SnapshotTransaction snapshot) throws SQLException {
+        if (isClosing() && output.endOffsets().areIn()) {
+            named(() -> requireNonNull(rows).copier().close(snapshot));
+        }
+    }
+
+    /** Ends a complete copy in the offset alone. */
+    public void storeEndOfCopy(SnapshotTransaction snapshot) {
+        if (isClosing()) {
+            requireNonNull(rows)
+                    .sendPosition(snapshot, position().with(position().copy().endedAs(Position.State.DONE)));
         }
     }
 

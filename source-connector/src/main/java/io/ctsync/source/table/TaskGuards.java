@@ -4,7 +4,6 @@ import io.ctsync.common.model.Column;
 import io.ctsync.common.sqlserver.CatalogColumn;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.config.SourceConfig;
-import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.TaskRun;
 import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.guard.GuardWatch;
@@ -20,21 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Stops a task before it sends what was guarded. Every task follows all guards, so whichever still runs can store their memory. */
 public final class TaskGuards {
-    private final SourceConfig config;
-    private final String database;
+
     private final TaskRun run;
-    private final RecordQueue queue;
+
     private final GuardWatch watch;
     private GuardMemory stored;
 
-    public TaskGuards(
-            SourceConfig config, String database, TaskRun run, RecordQueue queue, OffsetStorageReader offsets) {
+    public TaskGuards(SourceConfig config, String database, TaskRun run, OffsetStorageReader offsets) {
         Map<String, String> partition = GuardMemory.partition(database);
         GuardMemory found = GuardMemory.read(offsets.offsets(List.of(partition)).get(partition));
-        this.config = config;
-        this.database = database;
+
         this.run = run;
-        this.queue = queue;
+
         this.watch =
                 new GuardWatch(config.selection(), found, tables -> PositionFormat.stored(offsets, database, tables));
         this.stored = Objects.requireNonNullElse(found, GuardMemory.NONE);
@@ -42,7 +38,10 @@ public final class TaskGuards {
 
     public void observe(SnapshotTransaction snapshot) throws SQLException {
         watch.observe(snapshot.session());
-        store(snapshot);
+        if (!watch.memory().equals(stored)) {
+            run.storeGuards(watch.memory(), snapshot.now());
+            stored = watch.memory();
+        }
     }
 
     /** @param sentBefore null if the source has never sent this very table */
@@ -51,13 +50,5 @@ public final class TaskGuards {
         watch.problem(table, catalog, sent, sentBefore).ifPresent(problem -> {
             throw new ConnectException(problem + " Then restart the task.");
         });
-    }
-
-    private void store(SnapshotTransaction snapshot) {
-        if (!watch.memory().equals(stored)) {
-            queue.add(run.guards(config.topicPrefix(), database, snapshot.now(), watch.memory()), 0);
-            run.count();
-            stored = watch.memory();
-        }
     }
 }

@@ -19,7 +19,7 @@ import java.util.StringJoiner;
 import java.util.UUID;
 
 /** The sink's SQL for PostgreSQL's catalog and for DDL. */
-final class PostgresDdl implements Ddl {
+record PostgresDdl(InexactMode mode) implements Ddl {
 
     static final String DATABASE = "SELECT pg_is_in_recovery(), current_setting('server_encoding')";
     static final String OID = "SELECT CAST(CAST(? AS regclass) AS oid)";
@@ -47,12 +47,6 @@ final class PostgresDdl implements Ddl {
 
     private static final int MAX_NAME_BYTES = 63;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
-
-    private final InexactMode mode;
-
-    PostgresDdl(InexactMode mode) {
-        this.mode = mode;
-    }
 
     String createSchema(String schema) {
         return "CREATE SCHEMA IF NOT EXISTS " + quote(schema);
@@ -112,16 +106,6 @@ final class PostgresDdl implements Ddl {
         return column.declaration()
                 .replaceFirst("^character varying.*", "text")
                 .replaceFirst("^character\\(.*", "bpchar");
-    }
-
-    @Override
-    public String shareHint() {
-        return "";
-    }
-
-    @Override
-    public String noWaitHint() {
-        return "";
     }
 
     /** Under FOR SHARE, new readers overtake a writer that waits, which could starve a sweep. */

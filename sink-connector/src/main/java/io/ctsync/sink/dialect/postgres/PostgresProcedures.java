@@ -1,6 +1,6 @@
 package io.ctsync.sink.dialect.postgres;
 
-import static java.util.stream.Collectors.joining;
+import static io.ctsync.sink.dialect.SqlLists.commas;
 
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Kind;
@@ -16,11 +16,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's SQL for finding and calling PostgreSQL's procedures and functions. */
-final class PostgresProcedures implements Procedures {
+record PostgresProcedures(SqlSession session, Ddl ddl) implements Procedures {
     /** The input parameters, of which the last ones have the defaults. A domain is described by its base type. */
     private static final String NAMED = """
         SELECT p.oid, n.nspname, p.proname, p.prokind = 'f',
@@ -37,14 +36,6 @@ final class PostgresProcedures implements Procedures {
         WHERE p.prokind IN ('p', 'f')
           AND lower(n.nspname::text COLLATE "default") = lower(?) AND lower(p.proname::text COLLATE "default") = lower(?)
         ORDER BY p.oid, a.place""";
-
-    private final SqlSession session;
-    private final Ddl ddl;
-
-    PostgresProcedures(SqlSession session, Ddl ddl) {
-        this.session = session;
-        this.ddl = ddl;
-    }
 
     @Override
     public List<Procedure> named(TableName name) throws SQLException {
@@ -105,8 +96,8 @@ final class PostgresProcedures implements Procedures {
     private static String invocation(
             Ddl ddl, Procedure procedure, List<TargetColumn> parameters, IntFunction<String> value) {
         return ddl.quote(procedure.name())
-                + IntStream.range(0, parameters.size())
-                        .mapToObj(i -> ddl.quote(parameters.get(i).name()) + " => " + value.apply(i))
-                        .collect(joining(", ", "(", ")"));
+                + "("
+                + commas(parameters.size(), i -> ddl.quote(parameters.get(i).name()) + " => " + value.apply(i))
+                + ")";
     }
 }

@@ -1,12 +1,13 @@
 package io.ctsync.sink.dialect.postgres;
 
+import static io.ctsync.sink.dialect.SqlLists.and;
+import static io.ctsync.sink.dialect.SqlLists.commas;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** The sink's SQL for applying rows to PostgreSQL through a staging table. */
@@ -62,7 +63,7 @@ final class StageSql {
         return "CREATE TABLE " + stage
                 + " (seq bigint, del smallint, copied smallint, "
                 + (folded ? "id text COLLATE \"C\", spelling text, generation bigint, version bigint, " : "")
-                + each(all(), ", ", i -> "c" + i + " " + columns.get(i).declaration()) + ")";
+                + commas(all(), i -> "c" + i + " " + columns.get(i).declaration()) + ")";
     }
 
     String name() {
@@ -70,7 +71,7 @@ final class StageSql {
     }
 
     String selectKeys() {
-        return "SELECT " + each(keys(), ", ", i -> "c" + i) + ", copied FROM " + stage;
+        return "SELECT " + commas(keySize, i -> "c" + i) + ", copied FROM " + stage;
     }
 
     String copyRows() {
@@ -78,11 +79,11 @@ final class StageSql {
     }
 
     String copyToTable() {
-        return "COPY " + table + " (" + each(all(), ", ", this::name) + ") FROM STDIN";
+        return "COPY " + table + " (" + commas(all(), this::name) + ") FROM STDIN";
     }
 
     String copyKeys() {
-        return "COPY " + stage + " (del, " + each(keys(), ", ", i -> "c" + i) + ") FROM STDIN";
+        return "COPY " + stage + " (del, " + commas(keySize, i -> "c" + i) + ") FROM STDIN";
     }
 
     /** Nothing else gives the planner figures for a temporary table. */
@@ -92,7 +93,7 @@ final class StageSql {
 
     String yieldTo(StageSql other) {
         return "DELETE FROM " + stage + " AS s USING " + other.stage + " AS n WHERE n.seq > s.seq AND "
-                + (folded ? "n.id = s.id" : each(keys(), " AND ", i -> "n.c" + i + " = s.c" + i));
+                + (folded ? "n.id = s.id" : and(keySize, i -> "n.c" + i + " = s.c" + i));
     }
 
     /** The insert's update changes nothing: it locks the keys, in an order that all tasks share. */
@@ -117,12 +118,10 @@ final class StageSql {
     /** An identity can't be updated, so a row that got a new one is replaced, as is one whose key is spelt anew. */
     String replace() {
 
-        return deleteWhere("(s.del = " + OLD_SPELLING
-                + each(
-                        others().filter(i -> columns.get(i).identity()),
-                        "",
-                        i -> " OR (s.del = " + UPSERT + " AND t." + name(i) + " <> s.c" + i + ")")
-                + ")");
+        String newIdentity = others().filter(i -> columns.get(i).identity())
+                .mapToObj(i -> " OR (s.del = " + UPSERT + " AND t." + name(i) + " <> s.c" + i + ")")
+                .collect(joining());
+        return deleteWhere("(s.del = " + OLD_SPELLING + newIdentity + ")");
     }
 
     boolean hasOtherIdentity() {
@@ -140,7 +139,7 @@ final class StageSql {
 
     String update() {
 
-        return "UPDATE " + table + " AS t SET " + each(assigned(), ", ", i -> name(i) + " = s.c" + i) + " FROM " + stage
+        return "UPDATE " + table + " AS t SET " + commas(assigned(), i -> name(i) + " = s.c" + i) + " FROM " + stage
                 + " AS s WHERE s.del = " + UPSERT + " AND " + match();
     }
 
@@ -150,8 +149,8 @@ final class StageSql {
 
     /** UPDATE and INSERT in one pass. Only a row that was inserted has no xmax. */
     String upsert() {
-        return "WITH written AS (" + insertUpserts() + " ON CONFLICT (" + each(keys(), ", ", this::name)
-                + ") DO UPDATE SET " + each(assigned(), ", ", i -> name(i) + " = EXCLUDED." + name(i))
+        return "WITH written AS (" + insertUpserts() + " ON CONFLICT (" + commas(keySize, this::name)
+                + ") DO UPDATE SET " + commas(assigned(), i -> name(i) + " = EXCLUDED." + name(i))
                 + " RETURNING xmax = 0 AS fresh) SELECT count(*) FILTER (WHERE NOT fresh) AS ctsync_updated, count(*) FILTER (WHERE fresh) AS ctsync_inserted FROM written";
     }
 
@@ -160,8 +159,8 @@ final class StageSql {
     }
 
     private String insertUpserts() {
-        return "INSERT INTO " + table + " (" + each(writable(), ", ", this::name) + ") OVERRIDING SYSTEM VALUE SELECT "
-                + each(writable(), ", ", i -> "s.c" + i) + " FROM " + stage + " AS s WHERE s.del = " + UPSERT;
+        return "INSERT INTO " + table + " (" + commas(writable(), this::name) + ") OVERRIDING SYSTEM VALUE SELECT "
+                + commas(writable(), i -> "s.c" + i) + " FROM " + stage + " AS s WHERE s.del = " + UPSERT;
     }
 
     private IntStream assigned() {
@@ -177,15 +176,11 @@ final class StageSql {
     }
 
     private String match() {
-        return each(keys(), " AND ", i -> "t." + name(i) + " = s.c" + i);
+        return and(keySize, i -> "t." + name(i) + " = s.c" + i);
     }
 
     private IntStream all() {
         return IntStream.range(0, columns.size());
-    }
-
-    private IntStream keys() {
-        return IntStream.range(0, keySize);
     }
 
     private IntStream others() {
@@ -198,9 +193,5 @@ final class StageSql {
 
     private String name(int column) {
         return ddl.quote(columns.get(column).name());
-    }
-
-    private static String each(IntStream columns, String separator, IntFunction<String> text) {
-        return columns.mapToObj(text).collect(joining(separator));
     }
 }

@@ -1,5 +1,7 @@
 package io.ctsync.sink.dialect.sqlserver;
 
+import static io.ctsync.sink.dialect.SqlLists.and;
+import static io.ctsync.sink.dialect.SqlLists.commas;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.Digest;
@@ -14,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +55,9 @@ final class ApplySql {
         List<String> types = ledgerTypes(binding);
         return "IF OBJECT_ID(" + Tsql.literal(Tsql.quote(ledger)) + ") IS NULL CREATE TABLE "
                 + Tsql.quote(ledger) + " ("
-                + each(IntStream.range(0, types.size()), i -> "k" + i + " " + types.get(i) + " NOT NULL")
+                + commas(types.size(), i -> "k" + i + " " + types.get(i) + " NOT NULL")
                 + ", generation bigint NOT NULL, version bigint NOT NULL, PRIMARY KEY NONCLUSTERED ("
-                + each(IntStream.range(0, types.size()), i -> "k" + i) + "))";
+                + commas(types.size(), i -> "k" + i) + "))";
     }
 
     String createStage() {
@@ -84,17 +85,17 @@ final class ApplySql {
                 ? ""
                 : "SELECT s.seq FROM " + table + " AS t JOIN " + stage.table() + " AS s ON " + match() + " WHERE "
                         + stored + " <> " + staged + "\nUNION ALL ";
-        return inTable + "SELECT MAX(s.seq) FROM " + stage.table() + " AS s GROUP BY " + each(keys(), stage::value)
+        return inTable + "SELECT MAX(s.seq) FROM " + stage.table() + " AS s GROUP BY " + commas(keys(), stage::value)
                 + " HAVING COUNT(DISTINCT " + staged + ") > 1";
     }
 
     String yieldTo(StageColumns other) {
         return "DELETE s FROM " + stage.table() + " AS s JOIN " + other.table() + " AS n ON n.seq > s.seq AND "
-                + all(keys(), i -> other.value("n", i) + " = " + stage.value(i));
+                + and(keySize, i -> other.value("n", i) + " = " + stage.value(i));
     }
 
     String selectKeys() {
-        return "SELECT " + each(keys(), stage::value) + ", s.copied FROM " + stage.table() + " AS s";
+        return "SELECT " + commas(keys(), stage::value) + ", s.copied FROM " + stage.table() + " AS s";
     }
 
     /** One batch, which selects its counts at the end, since triggers may add row counts of their own. */
@@ -138,7 +139,7 @@ final class ApplySql {
         List<String> statements = new ArrayList<>();
         if (stage.mayRepeatKeys() || keys().anyMatch(this::hasSpellings)) {
             statements.add("DELETE FROM " + stage.table() + " WHERE seq NOT IN (SELECT MAX(s.seq) FROM " + stage.table()
-                    + " AS s GROUP BY " + each(keys(), stage::value) + ")");
+                    + " AS s GROUP BY " + commas(keys(), stage::value) + ")");
         }
         if (ledger != null) {
             statements.addAll(dropOvertaken(Tsql.quote(ledger)));
@@ -158,14 +159,14 @@ final class ApplySql {
     }
 
     private String inOrder(IntStream selected, int del) {
-        return "SELECT " + each(selected, stage::value) + " FROM " + stage.table() + " AS s WHERE s.del = " + del
+        return "SELECT " + commas(selected, stage::value) + " FROM " + stage.table() + " AS s WHERE s.del = " + del
                 + " ORDER BY s.seq";
     }
 
     /** A key is set too where it may have been spelt anew.  */
     private List<String> update() {
 
-        String assignments = each(
+        String assignments = commas(
                 writable().filter(i -> !columns.get(i).target().identity() && (i >= keySize || hasSpellings(i))),
                 i -> name(i) + " = " + stage.value(i));
         return stage.hasUpserts() && !assignments.isEmpty()
@@ -178,8 +179,8 @@ final class ApplySql {
             return List.of();
         }
         List<String> statements = new ArrayList<>(counted(
-                "INSERT INTO " + table + " (" + each(writable(), this::name) + ") SELECT "
-                        + each(writable(), stage::value) + " FROM " + stage.table()
+                "INSERT INTO " + table + " (" + commas(writable(), this::name) + ") SELECT "
+                        + commas(writable(), stage::value) + " FROM " + stage.table()
                         + " AS s WHERE s.del = 0 AND NOT EXISTS (SELECT 1 FROM " + table + " AS t WHERE " + match()
                         + ")",
                 "@inserted"));
@@ -212,11 +213,11 @@ final class ApplySql {
 
     /** The insert comes first, so that the update then locks every key that this batch goes on to write. */
     private List<String> dropOvertaken(String ledger) {
-        String match = all(keys(), i -> "l.k" + i + " = " + stage.value(i));
+        String match = and(keySize, i -> "l.k" + i + " = " + stage.value(i));
         String overtaken = "(l.generation > s.generation OR (l.generation = s.generation AND l.version > s.version))";
         return List.of(
-                "INSERT INTO " + ledger + " (" + each(keys(), i -> "k" + i) + ", generation, version) SELECT "
-                        + each(keys(), stage::value) + ", s.generation, s.version FROM " + stage.table()
+                "INSERT INTO " + ledger + " (" + commas(keys(), i -> "k" + i) + ", generation, version) SELECT "
+                        + commas(keys(), stage::value) + ", s.generation, s.version FROM " + stage.table()
                         + " AS s WHERE NOT EXISTS (SELECT 1 FROM " + ledger + " AS l WHERE " + match + ")",
                 "UPDATE l SET generation = s.generation, version = s.version FROM " + ledger + " AS l JOIN "
                         + stage.table() + " AS s ON " + match + " WHERE NOT " + overtaken,
@@ -242,7 +243,7 @@ final class ApplySql {
     }
 
     private String match() {
-        return all(keys(), i -> "t." + name(i) + " = " + stage.value(i));
+        return and(keySize, i -> "t." + name(i) + " = " + stage.value(i));
     }
 
     private IntStream keys() {
@@ -256,13 +257,5 @@ final class ApplySql {
 
     private String name(int column) {
         return Tsql.quote(columns.get(column).target().name());
-    }
-
-    private static String each(IntStream columns, IntFunction<String> text) {
-        return columns.mapToObj(text).collect(joining(", "));
-    }
-
-    private static String all(IntStream columns, IntFunction<String> condition) {
-        return columns.mapToObj(condition).collect(joining(" AND "));
     }
 }

@@ -13,11 +13,10 @@ import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** The sink's T-SQL for the catalog and for DDL. */
-final class SqlServerDdl implements Ddl {
+record SqlServerDdl(Set<String> newerTypes) implements Ddl {
     /** Without XACT_ABORT a failed statement leaves the rest of its transaction standing. */
     static final String SESSION_OPTIONS = "SET XACT_ABORT ON; SET NOCOUNT OFF";
 
@@ -49,12 +48,6 @@ final class SqlServerDdl implements Ddl {
     private static final int MAX_DECIMAL_DIGITS = 38;
     private static final int MAX_FLOAT32_DIMENSIONS = 1998;
 
-    private final Set<String> newerTypes;
-
-    SqlServerDdl(Set<String> newerTypes) {
-        this.newerTypes = newerTypes;
-    }
-
     static String createSchema(String schema) {
         return "CREATE SCHEMA " + Tsql.quote(schema);
     }
@@ -67,16 +60,6 @@ final class SqlServerDdl implements Ddl {
     @Override
     public String quote(String identifier) {
         return Tsql.quote(identifier);
-    }
-
-    @Override
-    public String legalName(String name) {
-        return name;
-    }
-
-    @Override
-    public String legalColumnName(String name) {
-        return name;
     }
 
     @Override
@@ -132,11 +115,6 @@ final class SqlServerDdl implements Ddl {
         return " WITH (READPAST, READCOMMITTEDLOCK)";
     }
 
-    @Override
-    public Optional<String> queue(boolean alone) {
-        return Optional.empty();
-    }
-
     /** It selects its count, since triggers may add row counts of their own. */
     @Override
     public String deleteSome(TableName table, List<TargetColumn> key, String condition, int limit) {
@@ -165,21 +143,6 @@ final class SqlServerDdl implements Ddl {
         return value instanceof String text
                 ? Tsql.literal(text).substring(type.kind().usesCodePage() ? 1 : 0)
                 : ValueText.format(value);
-    }
-
-    @Override
-    public String constraintName(TableName table, String sourceName) {
-        return sourceName;
-    }
-
-    @Override
-    public boolean keepsValuesApart(Binding.Bound column) {
-        return true;
-    }
-
-    @Override
-    public boolean comparesMoreStrictly(Binding.Bound column) {
-        return false;
     }
 
     @Override

@@ -10,7 +10,6 @@ import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Cascade;
-import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
 import io.ctsync.sink.dialect.Procedures;
@@ -39,18 +38,8 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server as a destination: bulk copy into a temporary table, then DELETE, UPDATE and INSERT. */
-public final class SqlServerDialect implements Dialect {
-    private final SqlSession session;
-    private final SqlServerDdl ddl;
-    private final String stateSchema;
-    private final DatabaseIdentity identity;
-
-    private SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stateSchema, DatabaseIdentity identity) {
-        this.identity = identity;
-        this.session = session;
-        this.ddl = ddl;
-        this.stateSchema = stateSchema;
-    }
+public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stateSchema, DatabaseIdentity identity)
+        implements Dialect {
 
     public static Dialect open(SqlSession session, String stateSchema) throws SQLException {
         try {
@@ -65,16 +54,6 @@ public final class SqlServerDialect implements Dialect {
             session.close();
             throw e;
         }
-    }
-
-    @Override
-    public SqlSession session() {
-        return session;
-    }
-
-    @Override
-    public Ddl ddl() {
-        return ddl;
     }
 
     @Override

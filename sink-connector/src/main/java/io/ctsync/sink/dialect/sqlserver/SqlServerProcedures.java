@@ -1,5 +1,6 @@
 package io.ctsync.sink.dialect.sqlserver;
 
+import static io.ctsync.sink.dialect.SqlLists.commas;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.jdbc.SqlSession;
@@ -21,7 +22,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The sink's T-SQL for finding and calling procedures. EXEC takes no expressions, so each value goes through a variable. */
-final class SqlServerProcedures implements Procedures {
+record SqlServerProcedures(SqlSession session) implements Procedures {
     private static final String NAMED = """
         SELECT s.name, p.name, HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(p.name), 'OBJECT', 'EXECUTE'), a.name,
                CASE WHEN a.user_type_id < 256 THEN TYPE_NAME(a.user_type_id) WHEN a.system_type_id NOT IN (240, 243) THEN TYPE_NAME(a.system_type_id) END,
@@ -35,12 +36,6 @@ final class SqlServerProcedures implements Procedures {
     private static final int UNBALANCED = 59_999;
     /** The server's own error for an unbalanced transaction, which may come before ours. */
     private static final int TRANSACTION_COUNT_MISMATCH = 266;
-
-    private final SqlSession session;
-
-    SqlServerProcedures(SqlSession session) {
-        this.session = session;
-    }
 
     @Override
     public List<Procedure> named(TableName name) throws SQLException {
@@ -117,10 +112,7 @@ final class SqlServerProcedures implements Procedures {
     static List<String> loop(Procedure procedure, List<TargetColumn> parameters, String query, String counter) {
         String name = counter.substring(1) + "_";
         String cursor = "ctsync_" + name + "rows";
-        String fetch = "FETCH NEXT FROM " + cursor + " INTO "
-                + IntStream.range(0, parameters.size())
-                        .mapToObj(i -> "@" + name + i)
-                        .collect(joining(", "));
+        String fetch = "FETCH NEXT FROM " + cursor + " INTO " + commas(parameters.size(), i -> "@" + name + i);
         return List.of(
                 declare(name, parameters),
                 "DECLARE " + cursor + " CURSOR LOCAL FORWARD_ONLY STATIC READ_ONLY FOR " + query,

@@ -25,20 +25,9 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 
 /** Runs the calls that a publication sends, each only if the allow-list has it. */
-final class CallRunner {
+record CallRunner(Dialect dialect, SinkConfig config, StateTables state) {
     private static final SqlType VARIANT = SqlType.of(Kind.SQL_VARIANT);
     private static final String RESTART = " Then restart the task, which resumes with this call.";
-
-    private final Dialect dialect;
-    private final SinkConfig config;
-
-    private final StateTables state;
-
-    CallRunner(Dialect dialect, SinkConfig config, StateTables state) {
-        this.dialect = dialect;
-        this.config = config;
-        this.state = state;
-    }
 
     /** Runs the call in the caller's transaction, and gives the name of the procedure that it ran. */
     TableName run(ControlMessage.Call call) throws SQLException {

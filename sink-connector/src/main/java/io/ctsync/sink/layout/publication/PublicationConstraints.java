@@ -1,5 +1,6 @@
 package io.ctsync.sink.layout.publication;
 
+import io.ctsync.common.Deadline;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
@@ -9,13 +10,13 @@ import io.ctsync.sink.state.PublicationState;
 import io.ctsync.sink.state.PublicationStore;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,13 +31,12 @@ import org.slf4j.LoggerFactory;
 final class PublicationConstraints {
     private static final Logger LOG = LoggerFactory.getLogger(PublicationConstraints.class);
     /** How long a constraint that someone adds can go unnoticed. One that refuses a write is noticed at once. */
-    private static final long CONSTRAINTS_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private final Deadline nextLook = new Deadline(System::nanoTime, Duration.ofSeconds(10));
 
     private final Dialect dialect;
     private final PublicationStore store;
     private @Nullable PublicationState state;
     private @Nullable List<DestinationConstraint> constraints;
-    private long constraintsExpiry;
 
     PublicationConstraints(Dialect dialect, PublicationStore store) {
         this.dialect = dialect;
@@ -48,9 +48,9 @@ final class PublicationConstraints {
     }
 
     List<DestinationConstraint> constraints() throws SQLException {
-        if (constraints == null || System.nanoTime() - constraintsExpiry >= 0) {
+        if (constraints == null || nextLook.hasPassed()) {
             constraints = dialect.constraints();
-            constraintsExpiry = System.nanoTime() + CONSTRAINTS_NANOS;
+            nextLook.restart();
         }
         return constraints;
     }

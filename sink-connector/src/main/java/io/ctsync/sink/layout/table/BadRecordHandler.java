@@ -19,20 +19,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deals with the table layout's bad rows: it sets each aside in Connect's dead-letter queue, or stops and names the first. */
-public final class BadRecordHandler {
+/**
+ * Deals with the table layout's bad rows: it sets each aside in Connect's dead-letter queue, or stops and names the first.
+ *
+ * @param deadLetters null to stop at a bad row
+ */
+public record BadRecordHandler(
+        ChangeRouter router, TableLayout layout, @Nullable ErrantRecordReporter deadLetters) {
     private static final Logger LOG = LoggerFactory.getLogger(BadRecordHandler.class);
-
-    private final ChangeRouter router;
-    private final TableLayout layout;
-    private final @Nullable ErrantRecordReporter deadLetters;
-
-    /** @param deadLetters null to stop at a bad row */
-    public BadRecordHandler(ChangeRouter router, TableLayout layout, @Nullable ErrantRecordReporter deadLetters) {
-        this.router = router;
-        this.layout = layout;
-        this.deadLetters = deadLetters;
-    }
 
     public void write(List<DecodedRecord> batch) throws SQLException {
         Exception failure = attempt(batch, List.of());

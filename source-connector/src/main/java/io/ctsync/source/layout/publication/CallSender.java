@@ -3,7 +3,6 @@ package io.ctsync.source.layout.publication;
 import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.monitor.LogThrottle;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.source.catalog.AnnouncedCall;
 import io.ctsync.source.catalog.CallLog;
@@ -30,18 +29,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends a procedure's call in place of its rows, where the destination is certain to be in the state that it started from. */
-public final class CallSender {
+final class CallSender {
     private static final Logger LOG = LoggerFactory.getLogger(CallSender.class);
     /** Bounds a cycle's memory and its length. The calls after these go as rows. */
     private static final int MOST_PER_CYCLE = 1000;
 
     private final TaskScope task;
     private final CheckpointSender checkpoints;
-    private final LogThrottle logThrottle = new LogThrottle();
+
     /** The calls up to this version have been sent or counted. */
     private @Nullable Long judged;
 
-    public CallSender(TaskScope task, CheckpointSender checkpoints) {
+    CallSender(TaskScope task, CheckpointSender checkpoints) {
         this.task = task;
         this.checkpoints = checkpoints;
     }
@@ -51,7 +50,7 @@ public final class CallSender {
      *
      * @return whether it sent any
      */
-    public boolean send(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
+    boolean send(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         long upto = snapshot.now().version();
         long since = judged != null
                 ? judged
@@ -167,7 +166,7 @@ public final class CallSender {
 
     private void count(CallObstacle obstacle, long calls) {
         task.metrics().streaming().callsSentAsRows(obstacle, calls);
-        if (calls > 0 && logThrottle.isNews(obstacle)) {
+        if (calls > 0 && task.metrics().streaming().logThrottle().isNews(obstacle)) {
             LOG.info("The rows of a procedure's call are sent in its place, because of {}.", obstacle);
         }
     }

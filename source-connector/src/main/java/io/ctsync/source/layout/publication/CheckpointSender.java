@@ -1,8 +1,8 @@
 package io.ctsync.source.layout.publication;
 
+import io.ctsync.common.Deadline;
 import io.ctsync.common.model.Constraints;
 import io.ctsync.common.model.TableName;
-import io.ctsync.common.monitor.LogThrottle;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.source.catalog.Catalog;
@@ -11,11 +11,11 @@ import io.ctsync.source.catalog.ConstraintCatalog;
 import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.position.PositionFormat;
-import io.ctsync.source.table.Interval;
 import io.ctsync.source.table.SnapshotTransaction;
 import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskScope;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.Collection;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a publication's cycles: with its roster when that changed, its digests when they are due, and a checkpoint. */
-public final class CheckpointSender {
+final class CheckpointSender {
     static final long NO_VERSION = -1;
 
     private record Announced(LocalDateTime modified, long generation) {}
@@ -37,10 +37,10 @@ public final class CheckpointSender {
     private static final Constraints NO_CONSTRAINTS = new Constraints(List.of(), List.of());
 
     private final TaskScope task;
-    private final String database;
+
     private final SequenceNumber resumedAfter;
-    private final LogThrottle warnings = new LogThrottle();
-    private final @Nullable Interval verification;
+
+    private final @Nullable Deadline verification;
     /** What the last roster was made from. */
     private @Nullable Map<TableName, Announced> announced;
 
@@ -52,9 +52,9 @@ public final class CheckpointSender {
     /** That of the last complete cycle or call. It is higher if other tables drew the versions between. */
     private long completeVersion = NO_VERSION;
 
-    public CheckpointSender(TaskScope task, String database, Collection<PositionFormat.Stored> stored) {
+    CheckpointSender(TaskScope task, Collection<PositionFormat.Stored> stored) {
         this.task = task;
-        this.database = database;
+
         this.resumedAfter = stored.stream()
                 .filter(offset -> offset.position() != null
                         && offset.position().publication().equals(task.publication()))
@@ -62,27 +62,27 @@ public final class CheckpointSender {
                 .max(Comparator.naturalOrder())
                 .orElse(SequenceNumber.NONE);
         long intervalMs = task.config().getLong(SourceConfig.VERIFICATION_INTERVAL);
-        this.verification = intervalMs == 0 ? null : new Interval(task.clock(), intervalMs);
+        this.verification = intervalMs == 0 ? null : new Deadline(task.clock()::nanos, Duration.ofMillis(intervalMs));
     }
 
-    public boolean isVerificationDue() {
-        return verification != null && verification.isDue();
+    boolean isVerificationDue() {
+        return verification != null && verification.hasPassed();
     }
 
     /** Whether this run has sent a checkpoint at which no table was being copied, and no roster since. */
-    public boolean isConsistent() {
+    boolean isConsistent() {
         return announced != null && announcedCopying.isEmpty() && !hasRoster;
     }
 
     /** Comes before anything else that a cycle sends. */
-    public void open(DatabaseVersion now) {
+    void open(DatabaseVersion now) {
         if (task.run().sent() == 0) {
-            send(new ControlMessage.Resumed(resumedAfter), now);
+            task.run().announce(new ControlMessage.Resumed(resumedAfter), now);
         }
     }
 
     /** Runs in the cycle's snapshot, after every table was read. Returns whether it sent a roster. */
-    public boolean describe(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
+    boolean describe(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         Map<TableName, Announced> definitions = definitions(tables);
         Set<TableName> copying = tables.keySet().stream()
                 .filter(TableStream::isCopying)
@@ -96,22 +96,22 @@ public final class CheckpointSender {
             hasRoster = true;
             sendRoster(snapshot, tables);
             if (verification != null && hasNewGeneration(definitions)) {
-                verification.bringForward();
+                verification.expire();
             }
             announced = definitions;
             announcedCopying = copying;
         }
-        if (verification != null && copying.isEmpty() && verification.isDue()) {
+        if (verification != null && copying.isEmpty() && verification.hasPassed()) {
             sendDigests(snapshot, tables.keySet());
-            verification.done();
+            verification.restart();
         }
         return hasRoster;
     }
 
     /** Runs once it is certain that no table was passed over. */
-    public void checkpoint(DatabaseVersion now) {
+    void checkpoint(DatabaseVersion now) {
         if (task.run().sent() != sentAtCheckpoint) {
-            send(new ControlMessage.Checkpoint(hasRoster), now);
+            task.run().announce(new ControlMessage.Checkpoint(hasRoster), now);
             sentAtCheckpoint = task.run().sent();
             hasRoster = false;
             sentVersion = now.version();
@@ -140,9 +140,9 @@ public final class CheckpointSender {
     /** Sends a call that starts from {@link #checkpointed}. It counts as a checkpoint itself. */
     void call(ControlMessage.Call call, long version, DatabaseVersion now) {
         if (sentVersion != call.entryVersion()) {
-            send(new ControlMessage.Checkpoint(false), now.at(call.entryVersion()));
+            task.run().announce(new ControlMessage.Checkpoint(false), now.at(call.entryVersion()));
         }
-        send(call, now.at(version));
+        task.run().announce(call, now.at(version));
         sentAtCheckpoint = task.run().sent();
         sentVersion = version;
         completeVersion = version;
@@ -181,16 +181,13 @@ public final class CheckpointSender {
     private void sendRoster(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         Map<Integer, ConstraintCatalog.Sent> sent = new HashMap<>();
         tables.forEach((stream, table) -> sent.put(table.objectId(), stream.asSent()));
-        Map<Integer, Constraints> constraints =
-                snapshot.isolated() ? ConstraintCatalog.among(snapshot.session(), sent, warnings) : Map.of();
+        Map<Integer, Constraints> constraints = snapshot.isolated()
+                ? ConstraintCatalog.among(
+                        snapshot.session(), sent, task.metrics().streaming().logThrottle())
+                : Map.of();
         tables.forEach((stream, table) -> stream.announce(
                 snapshot,
                 new ControlMessage.Member(
                         stream.isCopying(), constraints.getOrDefault(table.objectId(), NO_CONSTRAINTS))));
-    }
-
-    private void send(ControlMessage notice, DatabaseVersion now) {
-        task.queue().add(task.run().notice(task.config().topicPrefix(), database, now, notice), 0);
-        task.run().count();
     }
 }

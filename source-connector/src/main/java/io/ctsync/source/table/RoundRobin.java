@@ -1,6 +1,5 @@
-package io.ctsync.source.runtime;
+package io.ctsync.source.table;
 
-import io.ctsync.source.table.TableStream;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -8,16 +7,16 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Puts first the tables that have waited longest, so that work which is cut short starves none. */
-final class RoundRobin {
+public final class RoundRobin {
     private final Map<TableStream, Long> last = new HashMap<>();
     private long count;
 
-    List<TableStream> order(Stream<TableStream> streams) {
+    public List<TableStream> order(Stream<TableStream> streams) {
         return streams.sorted(Comparator.comparingLong(stream -> last.getOrDefault(stream, 0L)))
                 .toList();
     }
 
-    void take(TableStream stream) {
+    public void take(TableStream stream) {
         last.put(stream, ++count);
     }
 }

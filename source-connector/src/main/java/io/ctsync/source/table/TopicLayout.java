@@ -1,0 +1,38 @@
+package io.ctsync.source.table;
+
+import io.ctsync.source.catalog.Catalog;
+import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.position.Position;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What a poll cycle does differently for table topics and for a publication. The methods are in the order of a cycle. */
+public interface TopicLayout {
+    /** The tables that are still read, which with initial_only excludes those that are copied. */
+    List<TableStream> active(List<TableStream> streams);
+
+    /** Whether a cycle must run even if nothing has changed at the server. */
+    default boolean hasWorkDue() {
+        return false;
+    }
+
+    default void beginCycle(DatabaseVersion now) {}
+
+    /** Sends the tables' changes, and the ends of the copies that are complete. */
+    void sendChanges(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables, Set<TableStream> changed)
+            throws SQLException;
+
+    /** The state in which a copy's last row leaves its table. */
+    Position.State stateAfterCopy();
+
+    /** @param before the catalog as it was before the snapshot began */
+    default void endSnapshot(
+            SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables, Catalog.Fingerprint before)
+            throws SQLException {}
+
+    /** Comes once it is certain that no table was passed over. */
+    default void endCycle(DatabaseVersion now, List<TableStream> streams) {}
+}
