@@ -8,8 +8,6 @@ import io.ctsync.cli.verify.VerifyCommand;
 import io.ctsync.common.Version;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
-import java.util.Map;
-import java.util.Optional;
 import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,8 +21,6 @@ import picocli.CommandLine.ParameterException;
         subcommands = {CheckCommand.class, StatusCommand.class, VerifyCommand.class, ResyncCommand.class},
         footer = {"%nExample:", "  ctsync check --source source.json --sink sink.json"})
 public final class Ctsync {
-    private static final Map<String, String> VARIABLES =
-            Map.of("--source", "CTSYNC_SOURCE", "--sink", "CTSYNC_SINK", "--connect", "CTSYNC_CONNECT");
 
     private Ctsync() {}
 
@@ -51,12 +47,6 @@ public final class Ctsync {
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setDefaultValueProvider(argument -> argument instanceof CommandLine.Model.OptionSpec option
-                        ? Optional.ofNullable(VARIABLES.get(option.longestName()))
-                                .map(System::getenv)
-                                .filter(value -> !value.isBlank())
-                                .orElse(null)
-                        : null)
                 .setParameterExceptionHandler((problem, given) -> refuse(problem, err))
                 .setExecutionExceptionHandler((bug, command, parsed) -> {
                     bug.printStackTrace(err);

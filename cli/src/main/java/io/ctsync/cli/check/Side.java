@@ -33,12 +33,10 @@ public record Side(List<Finding> findings, String script) {
             return new Side(findings, "");
         }
         // Each statement gets a batch of its own, so that one failure leaves the rest to run.
-        return new Side(
-                findings,
-                "USE " + Tsql.quote(tsqlDatabase) + ";\nGO\n"
-                        + statements.stream()
-                                .map(statement -> onlyIn(tsqlDatabase, statement) + "\nGO\n")
-                                .collect(joining()));
+        String batches = statements.stream()
+                .map(statement -> onlyIn(tsqlDatabase, statement) + "\nGO\n")
+                .collect(joining());
+        return new Side(findings, "USE " + Tsql.quote(tsqlDatabase) + ";\nGO\n" + batches);
     }
 
     /** A batch that does nothing in another database, where it would run after a USE that failed. */
@@ -49,13 +47,10 @@ public record Side(List<Finding> findings, String script) {
     }
 
     private static Finding scriptable(Finding finding) {
+        String message = finding.message() + " A name has a control character or $(, so the script leaves this out.";
         return finding.fix().stream().allMatch(Side::isScriptable)
                 ? finding
-                : finding.code()
-                        .at(
-                                finding.subject(),
-                                finding.message()
-                                        + " A name has a control character or $(, so the script leaves this out.");
+                : finding.code().at(finding.subject(), message);
     }
 
     /** sqlcmd takes a line for a command and $( for a variable, even inside a bracketed name. */

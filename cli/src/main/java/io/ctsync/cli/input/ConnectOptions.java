@@ -11,11 +11,12 @@ public final class ConnectOptions {
     @Option(
             names = "--connect",
             paramLabel = "URL",
+            defaultValue = "${env:CTSYNC_CONNECT}",
             description = "Connect's REST API, as http(s)://[user:password@]host:port. Default: $CTSYNC_CONNECT.")
     private @Nullable String url;
 
     public Optional<ConnectApi> optional() {
-        return Optional.ofNullable(url).map(ConnectApi::new);
+        return Optional.ofNullable(url).filter(text -> !text.isBlank()).map(ConnectApi::new);
     }
 
     public ConnectApi required() {

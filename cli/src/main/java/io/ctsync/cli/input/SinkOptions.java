@@ -7,13 +7,19 @@ import picocli.CommandLine.Option;
 
 /** The options that name the sink. */
 public final class SinkOptions {
-    @Option(names = "--sink", paramLabel = "FILE", description = "The sink connector's JSON. Default: $CTSYNC_SINK.")
+    @Option(
+            names = "--sink",
+            paramLabel = "FILE",
+            defaultValue = "${env:CTSYNC_SINK}",
+            description = "The sink connector's JSON. Default: $CTSYNC_SINK.")
     private @Nullable Path sink;
 
     @Option(names = "--sink-name", paramLabel = "NAME", description = "Its name in Connect, if the file has none.")
     private @Nullable String name;
 
     public Optional<ConnectorFile> file() {
-        return Optional.ofNullable(sink).map(path -> ConnectorFile.read(path, ConnectorFile.Role.SINK, name));
+        return Optional.ofNullable(sink)
+                .filter(path -> !path.toString().isBlank())
+                .map(path -> ConnectorFile.read(path, ConnectorFile.Role.SINK, name));
     }
 }

@@ -29,6 +29,7 @@ public abstract class Subcommand implements Callable<Integer> {
             names = "--source",
             paramLabel = "FILE",
             required = true,
+            defaultValue = "${env:CTSYNC_SOURCE}",
             description = "The source connector's JSON. Default: $CTSYNC_SOURCE.")
     private @Nullable Path source;
 

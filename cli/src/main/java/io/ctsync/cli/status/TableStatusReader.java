@@ -61,20 +61,10 @@ final class TableStatusReader {
         String problem =
                 state == TableStatus.State.COPIED ? null : problem(table).orElse(null);
         if (problem != null || state == TableStatus.State.COPIED) {
+            TableStatus.State shown = problem == null ? state : TableStatus.State.LOST;
+            String why = problem == null ? leftovers(table).orElse(null) : problem;
             return new TableStatus(
-                    name,
-                    problem == null ? state : TableStatus.State.LOST,
-                    problem == null ? leftovers(table).orElse(null) : problem,
-                    null,
-                    null,
-                    now.version(),
-                    sent,
-                    applied,
-                    null,
-                    false,
-                    null,
-                    null,
-                    false);
+                    name, shown, why, null, null, now.version(), sent, applied, null, false, null, null, false);
         }
         Long total = state == TableStatus.State.COPYING ? source.countRows(table) : null;
         Long copied = total == null || position == null ? null : Math.min(total, position.copiedRows());

@@ -48,33 +48,16 @@ record TableResult(
 
     static TableResult withoutKeys(InspectedTable table, Verdict verdict, String reason) {
         Differences.Listed none = new Differences.Listed(0, List.of());
-        return new TableResult(
-                table.name().toString(),
-                verdict,
-                0,
-                0,
-                none,
-                none,
-                none,
-                List.of(reason),
-                verdict == Verdict.DIFFERENT);
+        boolean differs = verdict == Verdict.DIFFERENT;
+        return new TableResult(table.name().toString(), verdict, 0, 0, none, none, none, List.of(reason), differs);
     }
 
     /** Values that the source no longer sends make a table differ, and no copy clears them. */
     TableResult withLeftovers(List<Finding> leftovers) {
-        return leftovers.isEmpty()
-                ? this
-                : new TableResult(
-                        table,
-                        Verdict.DIFFERENT,
-                        rows,
-                        inFlight,
-                        missing,
-                        extra,
-                        differing,
-                        Stream.concat(notes.stream(), leftovers.stream().map(Finding::text))
-                                .toList(),
-                        needsCopy);
+        List<String> all = Stream.concat(notes.stream(), leftovers.stream().map(Finding::text))
+                .toList();
+        Verdict next = leftovers.isEmpty() ? verdict : Verdict.DIFFERENT;
+        return new TableResult(table, next, rows, inFlight, missing, extra, differing, all, needsCopy);
     }
 
     List<String> lines() {

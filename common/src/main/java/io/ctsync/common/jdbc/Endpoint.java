@@ -4,7 +4,6 @@ import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import java.net.URL;
 import java.sql.SQLException;
 import java.util.Comparator;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
@@ -13,6 +12,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -47,14 +47,9 @@ public final class Endpoint {
     /** The URL is typed as a password because it may hold one, and Connect then hides it. */
     public static ConfigDef define(String urlDoc) {
         return new ConfigDef()
-                .define(URL, ConfigDef.Type.PASSWORD, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, urlDoc)
-                .define(USER, ConfigDef.Type.STRING, null, Importance.HIGH, "The login, unless the URL has it.")
-                .define(
-                        PASSWORD,
-                        ConfigDef.Type.PASSWORD,
-                        null,
-                        Importance.HIGH,
-                        "The login's password, unless the URL has it.");
+                .define(URL, Type.PASSWORD, ConfigDef.NO_DEFAULT_VALUE, Importance.HIGH, urlDoc)
+                .define(USER, Type.STRING, null, Importance.HIGH, "The login, unless the URL has it.")
+                .define(PASSWORD, Type.PASSWORD, null, Importance.HIGH, "The login's password, unless the URL has it.");
     }
 
     public String url() {
@@ -87,20 +82,10 @@ public final class Endpoint {
             throw new SQLException("The URL must look like jdbc:sqlserver://host:1433;databaseName=shop");
         }
         Properties properties = login();
-        Map.of(
-                        "applicationName",
-                        application,
-                        "loginTimeout",
-                        Integer.toString(loginSeconds),
-                        "socketTimeout",
-                        "600000",
-                        "lockTimeout",
-                        "60000")
-                .forEach((key, value) -> {
-                    if (!sets(key)) {
-                        properties.setProperty(key, value);
-                    }
-                });
+        setUnlessInUrl(properties, "applicationName", application);
+        setUnlessInUrl(properties, "loginTimeout", Integer.toString(loginSeconds));
+        setUnlessInUrl(properties, "socketTimeout", "600000");
+        setUnlessInUrl(properties, "lockTimeout", "60000");
         // A silent reconnect would lose session settings, and non-Unicode parameters would lose characters.
         properties.setProperty("connectRetryCount", "0");
         properties.setProperty("sendStringParametersAsUnicode", "true");
@@ -145,6 +130,12 @@ public final class Endpoint {
         } catch (SQLException e) {
             throw new ConnectException("The " + side + " database failed: " + describe(e)
                     + (SqlErrors.isTransient(e) ? " Try again." : " Run ctsync check for the fix."));
+        }
+    }
+
+    private void setUnlessInUrl(Properties properties, String key, String value) {
+        if (!sets(key)) {
+            properties.setProperty(key, value);
         }
     }
 

@@ -10,12 +10,14 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -164,6 +166,14 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
+    public <T> Optional<T> first(String sql, List<?> parameters, RowMapper<T> mapper) throws SQLException {
+        return list(sql, parameters, mapper).stream().findFirst();
+    }
+
+    public <T> T one(String sql, RowMapper<T> mapper) throws SQLException {
+        return one(sql, List.of(), mapper);
+    }
+
     /** Maps the first row of a query that always gives one. */
     public <T> T one(String sql, List<?> parameters, RowMapper<T> mapper) throws SQLException {
         return list(sql, parameters, mapper).get(0);
@@ -177,14 +187,14 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** Runs one statement once per parameter list, in one round trip, and gives the row counts. */
-    public int[] updateEach(String sql, List<? extends List<?>> parameterLists) throws SQLException {
-        if (parameterLists.isEmpty()) {
+    /** Runs one statement once per item, in one round trip, and gives the row counts. */
+    public <T> int[] updateEach(String sql, Collection<T> items, Function<T, List<?>> parameters) throws SQLException {
+        if (items.isEmpty()) {
             return new int[0];
         }
         try (PreparedStatement statement = track(inTransaction().prepareStatement(sql))) {
-            for (List<?> parameters : parameterLists) {
-                bind(statement, parameters);
+            for (T item : items) {
+                bind(statement, parameters.apply(item));
                 statement.addBatch();
             }
             return statement.executeBatch();

@@ -26,4 +26,11 @@ public record Column(int id, String name, SqlType type, boolean nullable, int ke
     public static int[] keyIndexes(List<Column> columns) {
         return keyOf(columns).stream().mapToInt(columns::indexOf).toArray();
     }
+
+    /** The key columns in the key's order, and then the others. */
+    public static List<Column> keyFirst(List<Column> columns) {
+        return columns.stream()
+                .sorted(Comparator.comparingInt(column -> column.isKey() ? column.keyOrdinal : Integer.MAX_VALUE))
+                .toList();
+    }
 }

@@ -23,10 +23,7 @@ public final class LogThrottle {
         this.nanos = nanos;
     }
 
-    /**
-     * Whether the subject hasn't been logged lately. If so, it counts as logged from now on, so the caller must log
-     * it.
-     */
+    /** Whether the subject hasn't been logged lately. If so, it now counts as logged, so the caller must log it. */
     public boolean isNews(Object subject) {
         long now = nanos.getAsLong();
         Long last = said.get(subject);

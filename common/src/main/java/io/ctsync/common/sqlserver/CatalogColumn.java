@@ -21,4 +21,8 @@ public record CatalogColumn(
     public static List<Column> plain(List<CatalogColumn> columns) {
         return columns.stream().map(CatalogColumn::column).toList();
     }
+
+    CatalogColumn with(Column other) {
+        return new CatalogColumn(other, descending, identity, generated, hasDefault, computed, masked, encrypted);
+    }
 }

@@ -80,15 +80,7 @@ public final class ColumnCatalog {
             throws SQLException {
         Column column = vector.column();
         int dimensions = session.one(VECTOR_DIMENSIONS, List.of(objectId, column.id()), row -> row.getInt(1));
-        return new CatalogColumn(
-                new Column(
-                        column.id(), column.name(), SqlType.of(Kind.VECTOR, dimensions, 0, null), column.nullable(), 0),
-                false,
-                false,
-                vector.generated(),
-                vector.hasDefault(),
-                vector.computed(),
-                vector.masked(),
-                vector.encrypted());
+        SqlType type = SqlType.of(Kind.VECTOR, dimensions, 0, null);
+        return vector.with(new Column(column.id(), column.name(), type, column.nullable(), 0));
     }
 }

@@ -4,7 +4,6 @@ import io.ctsync.common.Digest;
 import io.ctsync.common.jdbc.SqlSession;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
-import java.util.List;
 
 /**
  * Tells a SQL Server database from its namesakes, such as a restored copy on another server.
@@ -25,7 +24,6 @@ public record DatabaseIdentity(String place, String history) {
     public static DatabaseIdentity read(SqlSession session, String recoveryFork) throws SQLException {
         String place = session.one(
                 PLACE,
-                List.of(),
                 row -> Digest.of(
                         DIGITS,
                         String.valueOf(row.getString(1)),

@@ -9,9 +9,11 @@ import io.ctsync.common.model.Variant;
 import io.ctsync.common.types.ValueText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import microsoft.sql.Vector;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,11 @@ public final class ValueReader {
     public ValueReader(ResultSet row, int firstIndex) {
         this.row = row;
         this.next = firstIndex;
+    }
+
+    /** Reads a column that has no zone as a time in UTC. */
+    public static Instant utc(ResultSet row, int index) throws SQLException {
+        return row.getObject(index, LocalDateTime.class).toInstant(ZoneOffset.UTC);
     }
 
     public @Nullable Object[] read(List<Column> columns) throws SQLException {

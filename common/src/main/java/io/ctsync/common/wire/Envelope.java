@@ -46,16 +46,9 @@ public final class Envelope {
     public static Struct write(Schema schema, String op, Struct row, Struct source, Instant now) {
         long nanos = now.getEpochSecond() * 1_000_000_000 + now.getNano();
         boolean delete = op.equals(DELETE);
-        return Structs.of(
-                schema,
-                delete ? row : null,
-                delete ? null : row,
-                source,
-                null,
-                op,
-                nanos / 1_000_000,
-                nanos / 1_000,
-                nanos);
+        Struct before = delete ? row : null;
+        Struct after = delete ? null : row;
+        return Structs.of(schema, before, after, source, null, op, nanos / 1_000_000, nanos / 1_000, nanos);
     }
 
     public static boolean matches(Schema schema) {

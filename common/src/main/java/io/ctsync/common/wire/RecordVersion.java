@@ -29,4 +29,9 @@ public record RecordVersion(
     public boolean relapsesFrom(long laterGeneration) {
         return generation < laterGeneration && run > laterGeneration;
     }
+
+    /** What it has in common with the other records of its generation and definition. */
+    public RecordVersion withoutPlace() {
+        return new RecordVersion(tableCreated, generation, fullCopy, definition, 0, 0, databaseId);
+    }
 }

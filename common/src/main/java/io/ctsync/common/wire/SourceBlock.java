@@ -4,6 +4,7 @@ import io.ctsync.common.Version;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
@@ -115,6 +116,13 @@ public final class SourceBlock {
     public static @Nullable SequenceNumber sequenceNumber(Struct source) {
         String publication = text(source, "connector").equals(CONNECTOR) ? source.getString(PUBLICATION) : null;
         return publication == null ? null : new SequenceNumber(source.getInt64("run"), source.getInt64("run_sequence"));
+    }
+
+    /** Whether it is one of our fields that the records of one table and snapshot have in common. */
+    static boolean isSteady(String field) {
+        return SCHEMA.field(field) != null
+                && !Set.of("version", "ts_ms", "snapshot", "change_version", "run_sequence")
+                        .contains(field);
     }
 
     static void requireKnownFormat(int format) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.ctsync.common.model.Origin;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
@@ -32,23 +31,8 @@ public final class SourceBlockReader {
     private @Nullable Source last;
 
     public SourceBlockReader(Schema schema) {
-        this.steady = Stream.of(
-                        "connector",
-                        "name",
-                        "db",
-                        "schema",
-                        "table",
-                        "format",
-                        "table_created",
-                        "generation",
-                        "full_copy",
-                        "definition",
-                        "run",
-                        "as_of_version",
-                        SourceBlock.PUBLICATION,
-                        SourceBlock.DATABASE_ID)
-                .map(schema::field)
-                .filter(Objects::nonNull)
+        this.steady = schema.fields().stream()
+                .filter(field -> SourceBlock.isSteady(field.name()))
                 .toList();
         this.lastSteady = new Object[steady.size()];
         this.time = schema.field("ts_ms");

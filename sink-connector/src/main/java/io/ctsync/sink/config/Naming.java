@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -23,17 +21,15 @@ public record Naming(String format, NameMap schemas, NameMap tables, NameMap col
     private static final Pattern SCHEMA_AND_TABLE =
             Pattern.compile("(?:((?:\\$\\{[^}]*}|[^.])++)\\.)?((?:\\$\\{[^}]*}|[^.])++)");
 
-    private static final Set<String> PLACEHOLDERS =
-            Set.of("source.name", "source.db", "source.schema", "source.table", "topic");
+    private static final List<String> PLACEHOLDERS =
+            List.of("source.name", "source.db", "source.schema", "source.table", "topic");
 
     public static void checkFormat(String key, @Nullable Object value) {
         String format = Objects.toString(value, "");
         if (!SCHEMA_AND_TABLE.matcher(format).matches()
                 || !PLACEHOLDER.matcher(format).results().allMatch(found -> PLACEHOLDERS.contains(found.group(1)))) {
             throw new ConfigException(
-                    key,
-                    value,
-                    "Write table or schema.table, with only these placeholders: " + new TreeSet<>(PLACEHOLDERS));
+                    key, value, "Write table or schema.table, with only these placeholders: " + PLACEHOLDERS);
         }
     }
 
@@ -49,20 +45,10 @@ public record Naming(String format, NameMap schemas, NameMap tables, NameMap col
             return new TableName(mapped.get().get(0), mapped.get().get(1));
         }
         String schema = schemas.get(source.schema()).map(to -> to.get(0)).orElse(source.schema());
-        Map<String, String> values = Map.of(
-                "source.name",
-                origin.server(),
-                "source.db",
-                origin.database(),
-                "source.schema",
-                schema,
-                "source.table",
-                source.table(),
-                "topic",
-                topic);
+        List<String> values = List.of(origin.server(), origin.database(), schema, source.table(), topic);
         UnaryOperator<String> fill = part -> PLACEHOLDER
                 .matcher(part)
-                .replaceAll(found -> Matcher.quoteReplacement(values.getOrDefault(found.group(1), "")));
+                .replaceAll(found -> Matcher.quoteReplacement(values.get(PLACEHOLDERS.indexOf(found.group(1)))));
         MatchResult parts =
                 SCHEMA_AND_TABLE.matcher(format).results().findFirst().orElseThrow();
         String filledSchema = parts.group(1) == null ? "" : fill.apply(parts.group(1));

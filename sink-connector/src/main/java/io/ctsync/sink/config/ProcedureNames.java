@@ -34,14 +34,9 @@ public record ProcedureNames(NameMap upserts, NameMap deletes, NameMap allowed, 
     }
 
     private Optional<TableName> of(NameMap map, TableName source) {
+        String schema = schemas.get(source.schema()).map(to -> to.get(0)).orElse(source.schema());
         return map.get(source.schema(), source.table())
-                .map(to -> to.isEmpty()
-                        ? new TableName(
-                                schemas.get(source.schema())
-                                        .map(schema -> schema.get(0))
-                                        .orElse(source.schema()),
-                                source.table())
-                        : new TableName(to.get(0), to.get(1)));
+                .map(to -> to.isEmpty() ? new TableName(schema, source.table()) : new TableName(to.get(0), to.get(1)));
     }
 
     private static List<TableName> names(NameMap map) {

@@ -75,14 +75,9 @@ public final class RecordReader {
             }
             return event(record, change(record), sequenceNumber(record), null);
         } catch (IllegalArgumentException e) {
-            return event(
-                    record,
-                    null,
-                    null,
-                    new DataException(
-                            "The record at offset " + record.originalKafkaOffset() + " of " + partition(record)
-                                    + " can't be applied: " + e.getMessage() + ".",
-                            e));
+            String where = "offset " + record.originalKafkaOffset() + " of " + partition(record);
+            String message = "The record at " + where + " can't be applied: " + e.getMessage() + ".";
+            return event(record, null, null, new DataException(message, e));
         }
     }
 
@@ -133,19 +128,15 @@ public final class RecordReader {
             Struct source = value.getStruct(Envelope.SOURCE);
             RecordVersion stamp = SourceBlock.stamp(source);
             ControlMessage notice = ControlRecord.notice(value);
-            return ControlRecord.isDefinition(value) || notice != null
-                    ? new Change(
-                            Change.Action.DEFINE,
-                            new SourceTable(
-                                    SourceBlock.origin(source), record.topic(), ControlRecord.columns(value), false),
-                            new Object[0],
-                            stamp,
-                            notice instanceof ControlMessage.Call
-                                    ? new VersionRange(0, 0, source.getInt64("ts_ms"), false)
-                                    : VersionRange.UNKNOWN,
-                            notice,
-                            false)
-                    : null;
+            if (!ControlRecord.isDefinition(value) && notice == null) {
+                return null;
+            }
+            SourceTable table =
+                    new SourceTable(SourceBlock.origin(source), record.topic(), ControlRecord.columns(value), false);
+            VersionRange time = notice instanceof ControlMessage.Call
+                    ? new VersionRange(0, 0, source.getInt64("ts_ms"), false)
+                    : VersionRange.UNKNOWN;
+            return new Change(Change.Action.DEFINE, table, new Object[0], stamp, time, notice, false);
         }
 
         if (Objects.toString(value.schema().name(), "").startsWith("io.debezium.connector.")) {

@@ -46,13 +46,10 @@ final class RowDecoder {
         for (Field field : row.fields()) {
             Field inKey = key == null || key.type() != Schema.Type.STRUCT ? null : key.field(field.name());
             try {
+                int ordinal = inKey == null ? 0 : inKey.index() + 1;
                 columns.add(RowParameters.column(field.schema().parameters())
-                        .orElseGet(() -> new Column(
-                                0,
-                                field.name(),
-                                Decoding.infer(field.schema()),
-                                inKey == null,
-                                inKey == null ? 0 : inKey.index() + 1)));
+                        .orElseGet(() ->
+                                new Column(0, field.name(), Decoding.infer(field.schema()), ordinal == 0, ordinal)));
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException("in the field " + field.name() + ", " + e.getMessage(), e);
             }

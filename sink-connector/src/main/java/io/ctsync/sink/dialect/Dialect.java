@@ -103,8 +103,7 @@ public interface Dialect extends AutoCloseable {
 
     /** SQL Server's COUNT stops at 2^31, and PostgreSQL has no COUNT_BIG. */
     default long countRows(TableName table) throws SQLException {
-        return session()
-                .one("SELECT SUM(CAST(1 AS bigint)) FROM " + ddl().quote(table), List.of(), row -> row.getLong(1));
+        return session().one("SELECT SUM(CAST(1 AS bigint)) FROM " + ddl().quote(table), row -> row.getLong(1));
     }
 
     /** Whether some row of the table meets the condition. */

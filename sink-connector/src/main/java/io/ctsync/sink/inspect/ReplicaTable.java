@@ -6,6 +6,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.SentTable;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.schema.TablePlan;
+import io.ctsync.sink.state.ColumnLineage;
 import java.util.List;
 import java.util.Set;
 
@@ -58,13 +59,10 @@ public final class ReplicaTable {
 
     /** Whether the sink has written this column before. */
     public boolean hasWritten(Column column) {
-        return plan
-                .feeds()
-                .from(source.origin())
-                .filter(lineage -> lineage.tableCreated() == source.stamp().tableCreated())
-                .stream()
-                .flatMap(lineage -> lineage.links().stream())
-                .anyMatch(link -> link.id() == column.id());
+        ColumnLineage lineage = plan.feeds().from(source.origin()).orElse(null);
+        return lineage != null
+                && lineage.tableCreated() == source.stamp().tableCreated()
+                && lineage.links().stream().anyMatch(link -> link.id() == column.id());
     }
 
     Binding binding() {

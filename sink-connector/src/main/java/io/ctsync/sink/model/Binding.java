@@ -84,9 +84,13 @@ public record Binding(Origin origin, TableName table, long revision, List<Bound>
         return mode instanceof WriteMode.IntoTable target && target.isMirror() && target.createdBySink();
     }
 
+    public List<TargetColumn> keyTargets() {
+        return key().stream().map(Bound::target).toList();
+    }
+
     /** The destination's names for the key's columns. */
     public List<String> keyNames() {
-        return key().stream().map(column -> column.target().name()).toList();
+        return keyTargets().stream().map(TargetColumn::name).toList();
     }
 
     public List<Bound> key() {

@@ -16,7 +16,6 @@ import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.schema.DestinationTables;
 import io.ctsync.sink.schema.ProcedureFinder;
-import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.UnitOfWork;
@@ -99,12 +98,7 @@ public final class BatchWriter implements AutoCloseable {
             sweeper.wake();
 
             work.run(() -> partitionOffsets.learn(
-                    state.exist()
-                            ? state.offsets().read(unknown)
-                            : unknown.stream()
-                                    .collect(Collectors.toMap(
-                                            partition -> partition, partition -> PartitionProgress.NONE)),
-                    batch));
+                    unknown, state.exist() ? state.offsets().read(unknown) : Map.of(), batch));
         }
     }
 

@@ -112,12 +112,8 @@ public final class DestinationTables {
             if (feeds.revision() == binding.revision()) {
                 Map<String, String> exact = new HashMap<>(feeds.exactColumns());
                 exact.put(column.target().name(), exactColumnFor(binding, column, feeds));
-                store.write(
-                        table,
-                        feeds.next(
-                                feeds.sources().isEmpty() ? ColumnLineage.claim(binding.origin(), false, false) : null,
-                                Map.of(),
-                                exact));
+                ColumnLineage claim = ColumnLineage.claim(binding.origin(), false, false);
+                store.write(table, feeds.next(feeds.sources().isEmpty() ? claim : null, Map.of(), exact));
             }
         });
         writers.values().removeIf(other -> other.binding().table().equals(table));

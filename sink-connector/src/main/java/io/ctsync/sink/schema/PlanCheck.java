@@ -25,18 +25,15 @@ public record PlanCheck(Dialect dialect, SinkConfig config) {
                     "The table " + table + " doesn't exist, or the login can't see it, and auto.create is off.",
                     Stream.concat(dialect.grants().createSchema(table.schema()).stream(), statements.stream())
                             .toList()));
+        } else if (plan.reusesNames() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
+            findings.add(Code.TABLE_SHAPE.at(
+                    table,
+                    "In " + table
+                            + " a name passes from one column to another, which the sink can follow only if it makes the change itself. Turn auto.evolve on until it has run: "
+                            + String.join(" ", statements)));
         } else if (plan.exists() && !statements.isEmpty() && !config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
             findings.add(
-                    plan.reusesNames()
-                            ? Code.TABLE_SHAPE.at(
-                                    table,
-                                    "In " + table
-                                            + " a name passes from one column to another, which the sink can follow only if it makes the change itself. Turn auto.evolve on until it has run: "
-                                            + String.join(" ", statements))
-                            : Code.TABLE_SHAPE.at(
-                                    table,
-                                    "The table " + table + " no longer fits its source, and auto.evolve is off.",
-                                    statements));
+                    Code.TABLE_SHAPE.at(table, "It no longer fits its source, and auto.evolve is off.", statements));
         }
         for (TargetColumn column : writesRows ? plan.blocking() : List.<TargetColumn>of()) {
             findings.add(Code.TABLE_SHAPE.at(

@@ -17,7 +17,6 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -47,8 +46,7 @@ public final class ProcedureBinder {
         }
         Procedure upsert = finder.find(upsertName.get());
         List<Column> key = Column.keyOf(source.columns());
-        List<Binding.Bound> bound = Stream.concat(
-                        key.stream(), source.columns().stream().filter(other -> !other.isKey()))
+        List<Binding.Bound> bound = Column.keyFirst(source.columns()).stream()
                 .map(column -> Binding.Bound.of(
                         source.columns().indexOf(column),
                         column,
@@ -94,14 +92,12 @@ public final class ProcedureBinder {
     /** A parameter has no collation of its own, and staged keys must match as they do at the source. */
     private static TargetColumn comparedLike(Column column, TargetColumn parameter) {
         SqlType type = parameter.type();
-        return type.collation() == null
-                        || column.type().collation() == null
-                        || type.kind().usesCodePage()
-                ? parameter
-                : TargetColumn.plain(
-                        parameter.name(),
-                        SqlType.of(type.kind(), type.size(), 0, column.type().collation()),
-                        parameter.declaration(),
-                        true);
+        if (type.collation() == null
+                || column.type().collation() == null
+                || type.kind().usesCodePage()) {
+            return parameter;
+        }
+        SqlType collated = SqlType.of(type.kind(), type.size(), 0, column.type().collation());
+        return TargetColumn.plain(parameter.name(), collated, parameter.declaration(), true);
     }
 }

@@ -21,6 +21,7 @@ import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -154,16 +155,8 @@ final class SchemaEvolution {
         Map<Integer, ColumnLineage.Link> all = new TreeMap<>(links);
         all.values().removeIf(link -> matched.containsValue(link.column()));
         all.replaceAll((id, link) -> link.asDropped());
-        matched.forEach((column, name) -> all.put(
-                column.id(),
-                new ColumnLineage.Link(
-                        column.id(),
-                        wantedName.apply(column),
-                        name,
-                        column.type().declaration(),
-                        column.type().collation(),
-                        column.nullable(),
-                        false)));
+        matched.forEach(
+                (column, name) -> all.put(column.id(), ColumnLineage.Link.of(column, wantedName.apply(column), name)));
         all.remove(0);
         return List.copyOf(all.values());
     }
@@ -205,18 +198,12 @@ final class SchemaEvolution {
         Predicate<String> wanted = name -> columns.stream().map(wantedName).anyMatch(name::equalsIgnoreCase);
         exact.forEach((column, name) -> {
             if (moves.containsKey(column) || wanted.test(name)) {
-                moves.put(
-                        name,
-                        ExactColumns.namesFor(moves.getOrDefault(column, column), ddl)
-                                .filter(free -> !wanted.test(free)
-                                        && !moves.containsValue(free)
-                                        && (!existing.containsKey(free)
-                                                || exact.entrySet().stream()
-                                                        .anyMatch(other ->
-                                                                other.getValue().equals(free)
-                                                                        && moves.containsKey(other.getKey()))))
-                                .findFirst()
-                                .orElseThrow());
+                Predicate<String> vacated = other -> exact.entrySet().stream()
+                        .anyMatch(pair -> pair.getValue().equals(other) && moves.containsKey(pair.getKey()));
+                Stream<String> free = ExactColumns.namesFor(moves.getOrDefault(column, column), ddl)
+                        .filter(other -> !wanted.test(other) && !moves.containsValue(other))
+                        .filter(other -> !existing.containsKey(other) || vacated.test(other));
+                moves.put(name, free.findFirst().orElseThrow());
             }
         });
     }

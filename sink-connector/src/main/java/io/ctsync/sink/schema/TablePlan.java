@@ -3,6 +3,7 @@ package io.ctsync.sink.schema;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.LineageStore;
 import java.util.List;
@@ -31,14 +32,31 @@ public record TablePlan(
         boolean reusesNames,
         List<TargetColumn> blocking,
         List<Column> absent) {
-    static TablePlan ofNewTable(Binding binding, String create) {
+    /** For a procedure, or for a table that the statements create. */
+    static TablePlan of(Binding binding, boolean exists, List<String> statements) {
         return new TablePlan(
-                binding, false, LineageStore.Feeds.NONE, null, List.of(create), false, false, List.of(), List.of());
+                binding, exists, LineageStore.Feeds.NONE, null, statements, false, false, List.of(), List.of());
     }
 
-    static TablePlan ofProcedure(Binding binding) {
+    static TablePlan of(
+            Binding binding,
+            LineageStore.Feeds feeds,
+            LineageStore.@Nullable Feeds next,
+            SchemaEvolution steps,
+            SourceTable source) {
+        List<Column> absent = source.columns().stream()
+                .filter(column -> steps.targetOf(column).isEmpty())
+                .toList();
         return new TablePlan(
-                binding, true, LineageStore.Feeds.NONE, null, List.of(), false, false, List.of(), List.of());
+                binding,
+                true,
+                feeds,
+                next,
+                steps.statements(),
+                steps.retypes(),
+                steps.reusesNames(),
+                steps.blocking(),
+                absent);
     }
 
     public TableName table() {

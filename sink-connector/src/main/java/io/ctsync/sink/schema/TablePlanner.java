@@ -5,6 +5,7 @@ import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.Naming;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
@@ -18,6 +19,7 @@ import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +29,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,7 @@ public final class TablePlanner {
         SourceTable source = shape.table();
         Optional<Binding> delegated = procedures.bind(source);
         if (delegated.isPresent()) {
-            return TablePlan.ofProcedure(delegated.get());
+            return TablePlan.of(delegated.get(), true, List.of());
         }
         TableName table = findOtherThanSource(shape);
         if (table == null) {
@@ -72,37 +73,22 @@ public final class TablePlanner {
                 ? stored
                 : claims.claim(source.origin(), table, feeds);
         known = known == null ? null : claims.forTableAsItIs(known, table);
-        if (known != null && shape.fullCopy() && (!shape.stamped() || shape.generation() > known.generation())) {
+        RecordVersion stamp = shape.stamp();
+        if (known != null && shape.fullCopy() && (stamp == null || stamp.generation() > known.generation())) {
             known = claims.admitCopy(known, table);
         }
         SchemaEvolution.Age age = age(shape, known);
         SchemaEvolution evolution = follow(shape, table, feeds, age);
-        ColumnLineage links = known == null || age != SchemaEvolution.Age.CURRENT
-                ? known
-                : new ColumnLineage(
-                        source.origin(),
-                        known.createdBySink(),
-                        shape.tableCreated(),
-                        shape.generation(),
-                        shape.definition(),
-                        evolution.links(),
-                        known.foreignRowsSince(),
-                        known.exactColumns(),
-                        known.tableId());
+        ColumnLineage links = known != null && stamp != null && age == SchemaEvolution.Age.CURRENT
+                ? known.following(stamp, evolution.links())
+                : known;
+        ColumnLineage changed = Objects.equals(links, stored) ? null : links;
         boolean holds = evolution.statements().isEmpty()
-                && Objects.equals(links, stored)
+                && changed == null
                 && evolution.exactColumns().equals(feeds.exactColumns());
-        return ofTable(
-                source,
-                table,
-                feeds,
-                holds
-                        ? null
-                        : feeds.next(
-                                Objects.equals(links, stored) ? null : links,
-                                evolution.renames(),
-                                evolution.exactColumns()),
-                evolution);
+        LineageStore.Feeds next = holds ? null : feeds.next(changed, evolution.renames(), evolution.exactColumns());
+        return TablePlan.of(
+                bind(source, table, next == null ? feeds : next, evolution), feeds, next, evolution, source);
     }
 
     /** The table as it is now, with no claim to it and no change: a source column that it lacks is left out of the binding. */
@@ -115,7 +101,8 @@ public final class TablePlanner {
             return ofNewTable(shape.table());
         }
         LineageStore.Feeds feeds = feeds(table);
-        return ofTable(shape.table(), table, feeds, null, follow(shape, table, feeds, SchemaEvolution.Age.OUTDATED));
+        SchemaEvolution evolution = follow(shape, table, feeds, SchemaEvolution.Age.OUTDATED);
+        return TablePlan.of(bind(shape.table(), table, feeds, evolution), feeds, null, evolution, shape.table());
     }
 
     /** Why these source tables can't all go to this table, unless it is declared shared or they feed it already. */
@@ -134,32 +121,13 @@ public final class TablePlanner {
                         sources.get(0).toString(), sources.get(1).toString(), table));
     }
 
-    private TablePlan ofTable(
-            SourceTable source,
-            TableName table,
-            LineageStore.Feeds feeds,
-            LineageStore.@Nullable Feeds next,
-            SchemaEvolution evolution) {
-        return new TablePlan(
-                bind(source, table, next == null ? feeds : next, evolution),
-                true,
-                feeds,
-                next,
-                evolution.statements(),
-                evolution.retypes(),
-                evolution.reusesNames(),
-                evolution.blocking(),
-                source.columns().stream()
-                        .filter(column -> evolution.targetOf(column).isEmpty())
-                        .toList());
-    }
-
     private SchemaEvolution follow(
             RecordShape shape, TableName table, LineageStore.Feeds feeds, SchemaEvolution.Age age) throws SQLException {
         SourceTable source = shape.table();
+        RecordVersion stamp = shape.stamp();
         Function<Column, String> wantedName = column -> wantedName(source.origin(), column);
         List<ColumnLineage.Link> links = feeds.from(source.origin())
-                .map(known -> !shape.stamped() || known.tableCreated() == shape.tableCreated()
+                .map(known -> stamp == null || known.tableCreated() == stamp.tableCreated()
                         ? known.links()
                         : age == SchemaEvolution.Age.CURRENT
                                 ? known.matchedByName(source.columns(), wantedName)
@@ -213,51 +181,32 @@ public final class TablePlanner {
                 .map(ColumnLineage.Link::column)
                 .collect(Collectors.toSet());
         List<Binding.Bound> bound = new ArrayList<>();
-        for (Column column : keyFirst(source)) {
-            evolution
-                    .targetOf(column)
-                    .filter(target -> column.isKey() || !target.generated())
-                    .ifPresent(target -> bound.add(Binding.Bound.of(
-                                    source.columns().indexOf(column),
-                                    column,
-                                    table,
-                                    target,
-                                    zonedSince.contains(target.name()) ? ZoneOffset.UTC : config.sourceZone())
-                            .withExact(evolution.exactColumnOf(target))));
+        for (Column column : Column.keyFirst(source.columns())) {
+            TargetColumn target = evolution.targetOf(column).orElse(null);
+            if (target != null && (column.isKey() || !target.generated())) {
+                ZoneId zone = zonedSince.contains(target.name()) ? ZoneOffset.UTC : config.sourceZone();
+                bound.add(Binding.Bound.of(source.columns().indexOf(column), column, table, target, zone)
+                        .withExact(evolution.exactColumnOf(target)));
+            }
         }
+        int keySize = Column.keyOf(source.columns()).size();
         boolean isMirror = config.deletesExtraRows() && !config.isDeclaredShared(table) && sources.size() <= 1;
         WriteMode mode = new WriteMode.IntoTable(isMirror, sources.stream().anyMatch(ColumnLineage::createdBySink));
-        return new Binding(
-                source.origin(),
-                table,
-                feeds.revision(),
-                List.copyOf(bound),
-                Column.keyOf(source.columns()).size(),
-                mode);
+        return new Binding(source.origin(), table, feeds.revision(), List.copyOf(bound), keySize, mode);
     }
 
     private TablePlan ofNewTable(SourceTable source) {
-        List<Binding.Bound> bound = keyFirst(source).stream()
+        List<Binding.Bound> bound = Column.keyFirst(source.columns()).stream()
                 .map(column -> new Binding.Bound(
                         source.columns().indexOf(column), column, newColumn(source, column), null, null))
                 .toList();
-        return TablePlan.ofNewTable(
-                new Binding(
-                        source.origin(),
-                        wantedName(source),
-                        0,
-                        bound,
-                        Column.keyOf(source.columns()).size(),
-                        new WriteMode.IntoTable(false, true)),
-                createStatement(source));
-    }
-
-    private String createStatement(SourceTable source) {
-        Function<Column, TargetColumn> target = column -> newColumn(source, column);
-        return ddl.createTable(
-                wantedName(source),
-                source.columns().stream().map(target).toList(),
-                Column.keyOf(source.columns()).stream().map(target).toList());
+        int keySize = Column.keyOf(source.columns()).size();
+        WriteMode mode = new WriteMode.IntoTable(false, true);
+        Binding binding = new Binding(source.origin(), wantedName(source), 0, bound, keySize, mode);
+        List<TargetColumn> columns = source.columns().stream()
+                .map(column -> newColumn(source, column))
+                .toList();
+        return TablePlan.of(binding, false, List.of(ddl.createTable(binding.table(), columns, binding.keyTargets())));
     }
 
     public TableName wantedName(SourceTable source) {
@@ -277,23 +226,17 @@ public final class TablePlanner {
         return ddl.columnFor(column, wantedName(source.origin(), column));
     }
 
-    private static List<Column> keyFirst(SourceTable source) {
-        return Stream.concat(
-                        Column.keyOf(source.columns()).stream(),
-                        source.columns().stream().filter(other -> !other.isKey()))
-                .toList();
-    }
-
     private static SchemaEvolution.Age age(RecordShape shape, @Nullable ColumnLineage known) {
+        RecordVersion stamp = shape.stamp();
         if (shape.table().keyOnly()) {
             return SchemaEvolution.Age.OUTDATED;
-        } else if (!shape.stamped()) {
+        } else if (stamp == null) {
             return SchemaEvolution.Age.UNKNOWN;
         }
         boolean outdated = known != null
-                && (shape.generation() == known.generation()
-                        ? shape.definition() < known.definition()
-                        : shape.generation() < known.generation());
+                && (stamp.generation() == known.generation()
+                        ? stamp.definition() < known.definition()
+                        : stamp.generation() < known.generation());
         return outdated ? SchemaEvolution.Age.OUTDATED : SchemaEvolution.Age.CURRENT;
     }
 

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.SqlType;
+import io.ctsync.common.wire.RecordVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -61,6 +63,12 @@ public record ColumnLineage(
 
             @JsonProperty("dropped") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
             boolean dropped) {
+        public static Link of(Column source, String wanted, String column) {
+            SqlType type = source.type();
+            return new Link(
+                    source.id(), wanted, column, type.declaration(), type.collation(), source.nullable(), false);
+        }
+
         public Link renamed(Map<String, String> columns) {
             return new Link(id, wanted, columns.getOrDefault(column, column), type, collation, nullable, dropped);
         }
@@ -77,29 +85,32 @@ public record ColumnLineage(
         List<Link> matched = new ArrayList<>();
         for (Link link : links) {
             Integer id = link.wanted().equalsIgnoreCase(link.column()) ? ids.remove(link.wanted()) : null;
-            matched.add(new Link(
-                    id == null ? -1 - matched.size() : id,
-                    link.wanted(),
-                    link.column(),
-                    link.type(),
-                    link.collation(),
-                    link.nullable(),
-                    link.dropped()));
+            int next = id == null ? -1 - matched.size() : id;
+            matched.add(
+                    new Link(next, link.wanted, link.column, link.type, link.collation, link.nullable, link.dropped));
         }
         return matched;
     }
 
     /** The same lineage after columns of the destination table were renamed, or exact columns added. */
     public ColumnLineage afterDdl(Map<String, String> renames, Map<String, String> exact) {
+        List<Link> next = links.stream().map(link -> link.renamed(renames)).toList();
+        return new ColumnLineage(
+                origin, createdBySink, tableCreated, generation, definition, next, foreignRowsSince, exact, tableId);
+    }
+
+    /** The same lineage after the source's table has got another definition. */
+    public ColumnLineage following(RecordVersion stamp, List<Link> next) {
+        long created = stamp.tableCreated();
         return new ColumnLineage(
                 origin,
                 createdBySink,
-                tableCreated,
-                generation,
-                definition,
-                links.stream().map(link -> link.renamed(renames)).toList(),
+                created,
+                stamp.generation(),
+                stamp.definition(),
+                next,
                 foreignRowsSince,
-                exact,
+                exactColumns,
                 tableId);
     }
 

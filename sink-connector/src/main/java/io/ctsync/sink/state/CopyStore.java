@@ -72,13 +72,14 @@ public record CopyStore(SqlSession session, StateSql sql, String sinkId) {
     }
 
     public void write(CopyState state) throws SQLException {
-        List<List<String>> row = List.of(List.of(
+        Feed feed = state.feed();
+        List<String> row = List.of(
                 state.finish() == null ? "" : sinkId,
                 Json.write(state),
-                LineageStore.id(state.feed().table()),
-                state.feed().origin().id()));
-        if (session.updateEach(sql.of(StateSql.UPDATE_COPY), row)[0] == 0) {
-            session.updateEach(sql.of(StateSql.INSERT_COPY), row);
+                LineageStore.id(feed.table()),
+                feed.origin().id());
+        if (session.updateEach(sql.of(StateSql.UPDATE_COPY), List.of(row), all -> all)[0] == 0) {
+            session.call(sql.of(StateSql.INSERT_COPY), row);
         }
     }
 

@@ -64,17 +64,11 @@ public record LineageStore(SqlSession session, StateSql sql) {
 
     public void write(TableName table, Feeds feeds) throws SQLException {
         session.call(sql.of(StateSql.DELETE_LINKS), List.of(id(table)));
-        session.updateEach(
-                sql.of(StateSql.INSERT_LINKS),
-                feeds.sources().stream()
-                        .map(links -> List.of(
-                                id(table),
-                                links.origin().id(),
-                                table.toString(),
-                                links.origin().toString(),
-                                feeds.revision(),
-                                Json.write(links)))
-                        .toList());
+        session.updateEach(sql.of(StateSql.INSERT_LINKS), feeds.sources(), links -> {
+            Origin origin = links.origin();
+            return List.of(
+                    id(table), origin.id(), table.toString(), origin.toString(), feeds.revision(), Json.write(links));
+        });
     }
 
     /**

@@ -10,7 +10,6 @@ import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.sink.model.Conflict;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +40,9 @@ public record OffsetStore(SqlSession session, StateSql sql, String sink) {
 
         static PartitionProgress read(long nextOffset, String json) {
             Stamps stamps = Json.read(json, Stamps.class);
+            AppliedVersion applied = Objects.requireNonNullElse(stamps.appliedVersion, AppliedVersion.NOWHERE);
             return new PartitionProgress(
-                    true,
-                    nextOffset,
-                    stamps.timestamp(),
-                    stamps.tables(),
-                    stamps.sequenceNumber(),
-                    Objects.requireNonNullElse(stamps.appliedVersion(), AppliedVersion.NOWHERE));
+                    true, nextOffset, stamps.timestamp, stamps.tables, stamps.sequenceNumber, applied);
         }
     }
 
@@ -77,20 +73,20 @@ public record OffsetStore(SqlSession session, StateSql sql, String sink) {
     public void compareAndSet(
             Function<TopicPartition, PartitionProgress> expected, Map<TopicPartition, PartitionProgress> next)
             throws SQLException {
-        List<List<Object>> inserts = new ArrayList<>();
-        List<List<Object>> updates = new ArrayList<>();
-        for (Map.Entry<TopicPartition, PartitionProgress> entry : next.entrySet()) {
-            PartitionProgress before = expected.apply(entry.getKey());
-            PartitionProgress after = entry.getValue();
-            if (before.stored()) {
-                updates.add(List.of(after.nextOffset(), Stamps.write(after), id(entry.getKey()), before.nextOffset()));
-            } else {
-                inserts.add(row(entry.getKey(), after));
-            }
-        }
-        session.updateEach(sql.of(StateSql.INSERT_OFFSET), inserts);
-        if (Arrays.stream(session.updateEach(sql.of(StateSql.COMPARE_AND_SET_OFFSET), updates))
-                .anyMatch(count -> count != 1)) {
+        Map<Boolean, List<TopicPartition>> byStored = next.keySet().stream()
+                .collect(Collectors.partitioningBy(
+                        partition -> expected.apply(partition).stored()));
+        insert(requireNonNull(byStored.get(false)), partition -> requireNonNull(next.get(partition)));
+        int[] counts = session.updateEach(
+                sql.of(StateSql.COMPARE_AND_SET_OFFSET), requireNonNull(byStored.get(true)), partition -> {
+                    PartitionProgress after = requireNonNull(next.get(partition));
+                    return List.of(
+                            after.nextOffset(),
+                            Stamps.write(after),
+                            id(partition),
+                            expected.apply(partition).nextOffset());
+                });
+        if (Arrays.stream(counts).anyMatch(count -> count != 1)) {
             throw Conflict.because("another task moved an offset");
         }
     }
@@ -98,42 +94,20 @@ public record OffsetStore(SqlSession session, StateSql sql, String sink) {
     /** Sets offsets as Connect's offsets API asks. A null offset forgets the partition. */
     public void overwrite(Map<TopicPartition, Long> offsets) throws SQLException {
         Map<TopicPartition, PartitionProgress> before = read(offsets.keySet());
-        session.updateEach(
-                sql.of(StateSql.DELETE_OFFSET),
+        session.updateEach(sql.of(StateSql.DELETE_OFFSET), offsets.keySet(), partition -> List.of(id(partition)));
+        insert(
                 offsets.keySet().stream()
-                        .map(partition -> List.of(id(partition)))
-                        .toList());
-        session.updateEach(
-                sql.of(StateSql.INSERT_OFFSET),
-                offsets.entrySet().stream()
-                        .filter(offset -> offset.getValue() != null)
-                        .map(offset -> row(
-                                offset.getKey(),
-                                new PartitionProgress(
-                                        true,
-                                        offset.getValue(),
-                                        0,
-                                        Map.of(),
-                                        null,
-                                        movedTo(offset.getValue(), requireNonNull(before.get(offset.getKey()))))))
-                        .toList());
+                        .filter(partition -> offsets.get(partition) != null)
+                        .toList(),
+                partition -> requireNonNull(before.get(partition)).movedTo(requireNonNull(offsets.get(partition))));
     }
 
-    private static AppliedVersion movedTo(long offset, PartitionProgress before) {
-        AppliedVersion appliedVersion = before.appliedVersion();
-        return offset > before.nextOffset() || appliedVersion.equals(AppliedVersion.WITHIN_CALL)
-                ? appliedVersion.withGap()
-                : appliedVersion;
-    }
-
-    private List<Object> row(TopicPartition partition, PartitionProgress progress) {
-        return List.of(
-                progress.nextOffset(),
-                Stamps.write(progress),
-                id(partition),
-                sink,
-                partition.topic(),
-                partition.partition());
+    private void insert(List<TopicPartition> partitions, Function<TopicPartition, PartitionProgress> progress)
+            throws SQLException {
+        session.updateEach(sql.of(StateSql.INSERT_OFFSET), partitions, at -> {
+            PartitionProgress now = progress.apply(at);
+            return List.of(now.nextOffset(), Stamps.write(now), id(at), sink, at.topic(), at.partition());
+        });
     }
 
     private String id(TopicPartition partition) {

@@ -24,4 +24,11 @@ public record PartitionProgress(
     /** A destination that knows nothing of a partition needs all of it, whatever the consumer group says. */
     public static final PartitionProgress NONE =
             new PartitionProgress(false, 0, 0, Map.of(), null, AppliedVersion.NOWHERE);
+
+    /** After someone has set the offset by hand. */
+    PartitionProgress movedTo(long offset) {
+        boolean skips = offset > nextOffset || appliedVersion.equals(AppliedVersion.WITHIN_CALL);
+        return new PartitionProgress(
+                true, offset, 0, Map.of(), null, skips ? appliedVersion.withGap() : appliedVersion);
+    }
 }

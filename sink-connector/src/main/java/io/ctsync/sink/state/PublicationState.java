@@ -25,6 +25,10 @@ public record PublicationState(
     public static final PublicationState NEW =
             new PublicationState(false, List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
+    public PublicationState withConstraints(boolean isConsistent, List<DestinationConstraint> off, List<Made> created) {
+        return new PublicationState(isConsistent, members, copying, left, off, created, edges);
+    }
+
     /** A foreign key, as far as it decides which table is written first. */
     public record Edge(
             @JsonProperty("child") TableName child,

@@ -10,13 +10,10 @@ import java.util.List;
 public record PublicationStore(SqlSession session, StateSql sql, String sink, String topic) {
 
     public PublicationState read() throws SQLException {
-        return session
-                .list(
+        return session.first(
                         sql.of(StateSql.READ_PUBLICATION),
                         List.of(id()),
                         row -> Json.read(row.getString(1), PublicationState.class))
-                .stream()
-                .findFirst()
                 .orElse(PublicationState.NEW);
     }
 

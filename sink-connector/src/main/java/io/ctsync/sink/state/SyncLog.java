@@ -1,6 +1,7 @@
 package io.ctsync.sink.state;
 
 import io.ctsync.common.Deadline;
+import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.RowCounts;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The table ctsync_log, in which the destination itself shows what was applied and verified. */
 public final class SyncLog {
@@ -74,48 +76,38 @@ public final class SyncLog {
     /** Writes the entries in the caller's transaction. */
     public void add(List<Entry> entries) throws SQLException {
         dialect.session().afterCommit(() -> committed.accept(entries));
-        dialect.session()
-                .updateEach(
-                        sql.of(StateSql.INSERT_LOG),
-                        entries.stream()
-                                .map(entry -> List.of(
-                                        sink,
-                                        entry.table(),
-                                        entry.fromVersion(),
-                                        entry.toVersion(),
-                                        entry.counts().inserted()
-                                                - entry.counts().reinserted(),
-                                        entry.counts().updated()
-                                                + entry.counts().reinserted(),
-                                        entry.counts().deleted(),
-                                        entry.lagMs(),
-                                        entry.status().name(),
-                                        entry.detail()))
-                                .toList());
+        dialect.session().updateEach(sql.of(StateSql.INSERT_LOG), entries, this::row);
+    }
+
+    private List<?> row(Entry entry) {
+        RowCounts counts = entry.counts();
+        return List.of(
+                sink,
+                entry.table(),
+                entry.fromVersion(),
+                entry.toVersion(),
+                counts.inserted() - counts.reinserted(),
+                counts.updated() + counts.reinserted(),
+                counts.deleted(),
+                entry.lagMs(),
+                entry.status().name(),
+                entry.detail());
     }
 
     /** The same result at the same version takes the last one's place, so that an idle pipeline adds nothing. */
     public void addResults(List<Entry> results) throws SQLException {
-        dialect.session()
-                .updateEach(
-                        sql.of(StateSql.DELETE_RESULT),
-                        results.stream()
-                                .map(entry -> List.of(
-                                        entry.toVersion(), entry.status().name(), sink, entry.table()))
-                                .toList());
+        Function<Entry, List<?>> key =
+                entry -> List.of(entry.toVersion(), entry.status().name(), sink, entry.table());
+        dialect.session().updateEach(sql.of(StateSql.DELETE_RESULT), results, key);
         add(results);
     }
 
     /** The latest time at which, by the log, the source had not passed this version. */
     public Optional<Instant> lastSeenAt(long version) throws SQLException {
-        return dialect
-                .session()
-                .list(
-                        sql.of(StateSql.LAST_BATCH),
-                        List.of(version, sink, version, sink),
-                        row -> dialect.readInstant(row, 1).minusMillis(row.getLong(2)))
-                .stream()
-                .max(Comparator.naturalOrder());
+        SqlSession.RowMapper<Instant> seen = row -> dialect.readInstant(row, 1).minusMillis(row.getLong(2));
+        List<Instant> times =
+                dialect.session().list(sql.of(StateSql.LAST_BATCH), List.of(version, sink, version, sink), seen);
+        return times.stream().max(Comparator.naturalOrder());
     }
 
     /** Deletes the entries that are past their retention, at most once a minute. */

@@ -74,7 +74,7 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, S
     /** Whether there are rows to delete although some of the copy never arrived, so that they may be live ones. */
     public boolean isUnsafeToSweep(Binding binding, long rowsCopied) throws SQLException {
         SweepSql sql = sql(Feed.of(binding));
-        return dialect.session().one(sql.countCopied(binding), List.of(), row -> row.getLong(1)) < rowsCopied
+        return dialect.session().one(sql.countCopied(binding), row -> row.getLong(1)) < rowsCopied
                 && dialect.session().exists(sql.anyUnseen(binding), List.of());
     }
 
@@ -104,8 +104,7 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, S
         for (Cascade cascade : dialect.cascadesFrom(binding.table())) {
             long rows;
             try {
-                rows = dialect.session()
-                        .one(sql.countChildrenOfUnseen(binding, cascade), List.of(), row -> row.getLong(1));
+                rows = dialect.session().one(sql.countChildrenOfUnseen(binding, cascade), row -> row.getLong(1));
             } catch (SQLException e) {
                 if (!SqlErrors.isDenied(e)) {
                     throw e;

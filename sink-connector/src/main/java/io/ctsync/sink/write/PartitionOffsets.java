@@ -80,9 +80,11 @@ public final class PartitionOffsets {
     }
 
     /** Takes what the destination says, and moves the consumer where that isn't what was believed. */
-    public void learn(Map<TopicPartition, PartitionProgress> stored, List<DecodedRecord> batch) {
+    public void learn(
+            Set<TopicPartition> partitions, Map<TopicPartition, PartitionProgress> stored, List<DecodedRecord> batch) {
         Map<TopicPartition, Long> firstOffsets = firsts(batch);
-        stored.forEach((partition, now) -> {
+        partitions.forEach(partition -> {
+            PartitionProgress now = stored.getOrDefault(partition, PartitionProgress.NONE);
             PartitionProgress believed = progress.put(partition, now);
             Long first = firstOffsets.get(partition);
             if ((believed == null || believed.nextOffset() != now.nextOffset())

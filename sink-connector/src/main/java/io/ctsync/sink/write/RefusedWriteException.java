@@ -50,7 +50,7 @@ public final class RefusedWriteException extends SQLException {
     public SQLException withKey(Dialect dialect, StagedTable committed, SqlSession.Work preparation, String advice)
             throws SQLException {
         SqlSession session = dialect.session();
-        long[] range = session.one("SELECT MIN(seq), MAX(seq) FROM " + committed.name(), List.of(), row ->
+        long[] range = session.one("SELECT MIN(seq), MAX(seq) FROM " + committed.name(), row ->
                 new long[] {row.getLong(1), row.getLong(2)});
         long passes = range[0] - 1;
         long fails = range[1] + 1;
@@ -72,16 +72,13 @@ public final class RefusedWriteException extends SQLException {
         List<String> names =
                 binding.key().stream().map(column -> column.source().name()).toList();
         String query = "SELECT " + commas(names.size(), i -> "c" + i) + " FROM " + committed.name() + " WHERE seq = ?";
-        String key = session
-                .list(query, List.of(fails), row -> {
+        String key = session.first(query, List.of(fails), row -> {
                     List<@Nullable String> values = new ArrayList<>();
                     for (int i = 1; i <= names.size(); i++) {
                         values.add(row.getString(i));
                     }
                     return " at key " + ValueText.describeKey(names, values);
                 })
-                .stream()
-                .findFirst()
                 .orElse("");
         return SqlErrors.explained("While writing to " + binding.table() + key + ": ", answer, advice);
     }

@@ -29,7 +29,7 @@ final class SweepSql {
     }
 
     String create(Binding binding) {
-        List<TargetColumn> key = key(binding);
+        List<TargetColumn> key = binding.keyTargets();
         return "CREATE TABLE " + seen + " ("
                 + commas(binding.keySize(), i -> "k" + i + " " + ddl.keyType(key.get(i)) + " NOT NULL")
                 + ", copied smallint NOT NULL)";
@@ -67,19 +67,15 @@ final class SweepSql {
     }
 
     String deleteUnseen(Binding binding, int limit) {
-        return ddl.deleteSome(table, key(binding), isUnseen(binding), limit);
+        return ddl.deleteSome(table, binding.keyTargets(), isUnseen(binding), limit);
     }
 
     private String isUnseen(Binding binding) {
-        List<TargetColumn> key = key(binding);
+        List<TargetColumn> key = binding.keyTargets();
         return "NOT EXISTS (SELECT 1 FROM " + seen + " AS n WHERE "
                 + and(
                         binding.keySize(),
                         i -> "n.k" + i + " = t." + ddl.quote(key.get(i).name())) + ")";
-    }
-
-    private static List<TargetColumn> key(Binding binding) {
-        return binding.key().stream().map(Binding.Bound::target).toList();
     }
 
     private static String columns(Binding binding) {

@@ -101,14 +101,10 @@ public final class TableChanges {
             if (batch.rows().isEmpty()) {
                 batches.add(batch);
             }
+            boolean fresh = row.fresh && !row.isDelete();
             batch.rows()
                     .add(new Batch.Row(
-                            row.isDelete(),
-                            row.key(),
-                            fit(row, width),
-                            row.change().stamp(),
-                            row.copied(),
-                            row.fresh() && !row.isDelete()));
+                            row.isDelete(), row.key, fit(row, width), row.change.stamp(), row.copied, fresh));
         }
         return batches;
     }

@@ -8,7 +8,6 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.types.ValueText;
 import io.ctsync.common.wire.ControlMessage;
-import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.sql.CallSql;
 import java.sql.SQLException;
 import java.util.List;
@@ -32,13 +31,9 @@ public record CallLog(SqlSession session) {
     }
 
     public ControlMessage.Call read(AnnouncedCall call) throws SQLException {
-        return new ControlMessage.Call(
-                session.one(
-                        CallSql.PROCEDURE,
-                        List.of(call.id()),
-                        row -> new TableName(row.getString(1), row.getString(2))),
-                call.entryVersion(),
-                arguments(call.id()));
+        TableName procedure = session.one(
+                CallSql.PROCEDURE, List.of(call.id()), row -> new TableName(row.getString(1), row.getString(2)));
+        return new ControlMessage.Call(procedure, call.entryVersion(), arguments(call.id()));
     }
 
     /** The procedures that have announced a call. It also throws whatever reading their calls would. */
@@ -63,12 +58,7 @@ public record CallLog(SqlSession session) {
     }
 
     private static SQLException explained(SQLException e) {
-        return SqlErrors.isTransient(e)
-                ? e
-                : SqlErrors.explained(
-                        "Can't read the announced calls: ",
-                        e,
-                        " Run source-calls.sql in the source database, with its grants, or set " + SourceConfig.CALLS
-                                + "=false.");
+        String advice = " Run source-calls.sql in the source database, with its grants, or set calls.enabled=false.";
+        return SqlErrors.isTransient(e) ? e : SqlErrors.explained("Can't read the announced calls: ", e, advice);
     }
 }

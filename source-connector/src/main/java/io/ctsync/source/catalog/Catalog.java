@@ -3,11 +3,11 @@ package io.ctsync.source.catalog;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.DatabaseIdentity;
+import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.source.sql.CatalogSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,7 +18,6 @@ public record Catalog(SqlSession session) {
     public Database database() throws SQLException {
         return session.one(
                 CatalogSql.DATABASE,
-                List.of(),
                 row -> new Database(
                         row.getString(1),
                         row.getString(2),
@@ -31,7 +30,6 @@ public record Catalog(SqlSession session) {
     public Fingerprint fingerprint() throws SQLException {
         return session.one(
                 CatalogSql.FINGERPRINT,
-                List.of(),
                 row -> new Fingerprint(
                         row.getLong(1),
                         String.join("/", row.getString(2), row.getString(3), row.getString(4), row.getString(5))));
@@ -39,17 +37,11 @@ public record Catalog(SqlSession session) {
 
     /** Empty if Change Tracking is off. */
     public Optional<DatabaseVersion> now(String recoveryFork) throws SQLException {
-        return session.one(
-                CatalogSql.NOW,
-                List.of(),
-                row -> row.getObject(1) == null
-                        ? Optional.empty()
-                        : Optional.of(new DatabaseVersion(
-                                row.getLong(1),
-                                row.getObject(2, LocalDateTime.class)
-                                        .toInstant(ZoneOffset.UTC)
-                                        .toEpochMilli(),
-                                recoveryFork)));
+        return session.one(CatalogSql.NOW, row -> {
+            long timeMs = ValueReader.utc(row, 2).toEpochMilli();
+            return Optional.ofNullable(row.getObject(1, Long.class))
+                    .map(at -> new DatabaseVersion(at, timeMs, recoveryFork));
+        });
     }
 
     public List<CatalogTable> allTables() throws SQLException {

@@ -47,16 +47,10 @@ public final class ConstraintCatalog {
     public static List<ForeignKey> foreignKeys(SqlSession session) throws SQLException {
         Map<Integer, ForeignKey> keys = new LinkedHashMap<>();
         session.forEach(CatalogSql.FOREIGN_KEYS, List.of(), row -> {
-            keys.putIfAbsent(
-                    row.getInt(1),
-                    new ForeignKey(
-                            row.getInt(2),
-                            row.getString(3),
-                            row.getInt(4),
-                            !row.getBoolean(7),
-                            new ArrayList<>(),
-                            new ArrayList<>()));
-            ForeignKey key = requireNonNull(keys.get(row.getInt(1)));
+            boolean trusted = !row.getBoolean(7);
+            ForeignKey empty = new ForeignKey(
+                    row.getInt(2), row.getString(3), row.getInt(4), trusted, new ArrayList<>(), new ArrayList<>());
+            ForeignKey key = keys.computeIfAbsent(row.getInt(1), id -> empty);
             key.columns().add(row.getInt(5));
             key.parentColumns().add(row.getInt(6));
         });

@@ -88,7 +88,7 @@ public record HiddenDataCheck(SqlSession session, SourceConfig config) {
         long stored = config.wantsVisibleRowsOnly(table) ? 0 : storedRows(table);
         long visible = seen;
         for (int count = 0; count < COUNTS && visible < stored; count++) {
-            long counted = session.one(TableSql.countUncommitted(table, key.get(0)), List.of(), row -> row.getLong(1));
+            long counted = session.one(TableSql.countUncommitted(table, key.get(0)), row -> row.getLong(1));
             long storedAfter = storedRows(table);
             boolean steady = storedAfter == stored && (count == 0 || counted == visible);
             if (!steady
@@ -127,8 +127,7 @@ public record HiddenDataCheck(SqlSession session, SourceConfig config) {
     }
 
     private long storedRows(TableName table) throws SQLException {
-        return session.list(CatalogSql.STORED_ROWS_OF_ONE, List.of(Tsql.quote(table)), row -> row.getLong(2)).stream()
-                .findFirst()
+        return session.first(CatalogSql.STORED_ROWS_OF_ONE, List.of(Tsql.quote(table)), row -> row.getLong(2))
                 .orElse(0L);
     }
 }

@@ -30,6 +30,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.header.Headers;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -90,14 +91,10 @@ public final class TableRecords {
         SchemaBuilder row =
                 SchemaBuilder.struct().name(namespace + ".Value").optional().parameters(RowParameters.of(origin));
         for (int i = 0; i < columns.size(); i++) {
+            SchemaBuilder field = codecs.get(i).schema().get().optional();
             row.field(
                     fields.get(i),
-                    codecs.get(i)
-                            .schema()
-                            .get()
-                            .optional()
-                            .parameters(RowParameters.of(columns.get(i)))
-                            .build());
+                    field.parameters(RowParameters.of(columns.get(i))).build());
         }
         this.keySchema = key.build();
         this.rowSchema = row.build();
@@ -148,15 +145,9 @@ public final class TableRecords {
                 event.changeVersion(),
                 timeMs,
                 event.op().equals(Envelope.READ));
+        Struct value = Envelope.write(envelopeSchema, event.op(), Structs.of(rowSchema, row), source, Instant.now());
         WatchedRecord record = new WatchedRecord(
-                partition,
-                offset(position),
-                topic,
-                run.kafkaPartition(),
-                keySchema,
-                Structs.of(keySchema, key),
-                envelopeSchema,
-                Envelope.write(envelopeSchema, event.op(), Structs.of(rowSchema, row), source, Instant.now()));
+                partition, offset(position), topic, run.kafkaPartition(), Structs.of(keySchema, key), value);
         if (surrogates != null) {
             record.headers().addString(SurrogateHeader.NAME, surrogates);
         }
@@ -170,17 +161,9 @@ public final class TableRecords {
 
     /** The value schema is null as well, since converters refuse a null value under a required one. */
     public SourceRecord tombstone(SourceRecord delete, @Nullable Position position) {
+        Headers headers = delete.headers().duplicate();
         return new SourceRecord(
-                partition,
-                offset(position),
-                topic,
-                null,
-                keySchema,
-                delete.key(),
-                null,
-                null,
-                null,
-                delete.headers().duplicate());
+                partition, offset(position), topic, null, keySchema, delete.key(), null, null, null, headers);
     }
 
     public SourceRecord control(String type, DatabaseVersion now, Position position) {
@@ -225,14 +208,7 @@ public final class TableRecords {
 
     private Shared sharedAt(DatabaseVersion now) {
         if (shared == null || shared.blocks().stamp().asOf() != now.version()) {
-            RecordVersion stamp = new RecordVersion(
-                    tableCreated,
-                    identity.generation(),
-                    identity.fullCopy(),
-                    definition,
-                    run.id(),
-                    now.version(),
-                    run.databaseId());
+            RecordVersion stamp = run.stamp(tableCreated, identity, definition, now);
             shared = new Shared(
                     new SourceBlock.Writer(origin, stamp, run.publication()), DeleteHeaders.formatStamp(stamp));
         }

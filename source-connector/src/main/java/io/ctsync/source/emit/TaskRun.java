@@ -13,6 +13,7 @@ import io.ctsync.common.wire.SourceBlock;
 import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.guard.GuardMemory;
+import io.ctsync.source.position.Position;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
@@ -48,9 +49,9 @@ public final class TaskRun {
         databaseId = database.text();
     }
 
-    @Nullable
-    String databaseId() {
-        return databaseId;
+    RecordVersion stamp(long tableCreated, Position.Identity table, long definition, DatabaseVersion now) {
+        return new RecordVersion(
+                tableCreated, table.generation(), table.fullCopy(), definition, id, now.version(), databaseId);
     }
 
     public long sent() {
@@ -81,37 +82,21 @@ public final class TaskRun {
 
     /** About the publication as a whole. It stores no offset: a run has its own first record and first checkpoint. */
     public void announce(ControlMessage notice, DatabaseVersion now) {
-        send(
-                control(
-                        Map.of("publication", requireNonNull(publication)),
-                        null,
-                        ControlRecord.write(notice, ofDatabase(now), List.of())),
-                0);
+        Struct value = ControlRecord.write(notice, ofDatabase(now), List.of());
+        send(control(Map.of("publication", requireNonNull(publication)), null, value), 0);
     }
 
     /** Connect stores an offset only with a record. */
     public void storeGuards(GuardMemory memory, DatabaseVersion now) {
-        send(
-                control(
-                        GuardMemory.partition(database.database()),
-                        memory.offset(),
-                        ControlRecord.write(ControlRecord.GUARDS, ofDatabase(now), List.of())),
-                0);
+        Struct value = ControlRecord.write(ControlRecord.GUARDS, ofDatabase(now), List.of());
+        send(control(GuardMemory.partition(database.database()), memory.offset(), value), 0);
     }
 
     SourceRecord control(Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {
         String topic = publication == null
                 ? ControlRecord.topic(database.server())
                 : TopicNames.publication(database.server(), publication);
-        return new SourceRecord(
-                partition,
-                offset,
-                topic,
-                kafkaPartition(),
-                ControlRecord.KEY_SCHEMA,
-                ControlRecord.key(value),
-                ControlRecord.SCHEMA,
-                value);
+        return new WatchedRecord(partition, offset, topic, kafkaPartition(), ControlRecord.key(value), value);
     }
 
     private Struct ofDatabase(DatabaseVersion now) {

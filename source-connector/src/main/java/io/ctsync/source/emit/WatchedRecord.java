@@ -2,7 +2,7 @@ package io.ctsync.source.emit;
 
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +20,9 @@ public final class WatchedRecord extends SourceRecord {
             @Nullable Map<String, ?> offset,
             String topic,
             @Nullable Integer kafkaPartition,
-            Schema keySchema,
-            Object key,
-            Schema valueSchema,
-            Object value) {
-        super(partition, offset, topic, kafkaPartition, keySchema, key, valueSchema, value);
+            Struct key,
+            Struct value) {
+        super(partition, offset, topic, kafkaPartition, key.schema(), key, value.schema(), value);
     }
 
     public void watch(Watcher another) {

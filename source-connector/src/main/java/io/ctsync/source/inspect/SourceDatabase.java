@@ -23,6 +23,7 @@ import io.ctsync.source.position.DefinitionChange;
 import io.ctsync.source.position.HistoryCheck;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.position.SentDefinition;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -109,13 +110,11 @@ final class SourceDatabase {
 
     /** Why the source would refuse to send the table, if its offsets are at hand. */
     Optional<String> guardProblem(InspectedTable table) throws SQLException {
-        return !knowsOffsets
-                ? Optional.empty()
-                : guards().problem(
-                                table.catalog(),
-                                table.columns(),
-                                table.sent().columns(),
-                                InspectedTable.lastSent(table.offset(), table.catalog()));
+        SentDefinition before = InspectedTable.lastSent(table.offset(), table.catalog());
+        return knowsOffsets
+                ? guards().problem(
+                                table.catalog(), table.columns(), table.sent().columns(), before)
+                : Optional.empty();
     }
 
     GuardWatch guards() throws SQLException {

@@ -13,8 +13,6 @@ import io.ctsync.source.sql.Query;
 import io.ctsync.source.sql.TableSql;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,7 +90,7 @@ public final class SourceInspector implements AutoCloseable {
     }
 
     public long countRows(InspectedTable table) {
-        return ask(() -> session.one(sql(table, table.key()).countRows(), List.of(), row -> row.getLong(1)));
+        return ask(() -> session.one(sql(table, table.key()).countRows(), row -> row.getLong(1)));
     }
 
     /** The keys that changed after a version, as far back as Change Tracking remembers. */
@@ -110,12 +108,8 @@ public final class SourceInspector implements AutoCloseable {
         }
         return !showsCommitTimes
                 ? Optional.empty()
-                : ask(() -> session.list(
-                                CatalogSql.FIRST_COMMIT_AFTER,
-                                List.of(version),
-                                row -> row.getObject(1, LocalDateTime.class).toInstant(ZoneOffset.UTC)))
-                        .stream()
-                        .findFirst();
+                : ask(() ->
+                        session.first(CatalogSql.FIRST_COMMIT_AFTER, List.of(version), row -> ValueReader.utc(row, 1)));
     }
 
     /** Streams these columns of every row that passes the table's filter. */

@@ -108,14 +108,10 @@ final class TableCheck {
                 || selection.tableIncludes().stream()
                         .anyMatch(pattern -> pattern.matches(name.toString())
                                 && matching(pattern).noneMatch(CatalogTable::tracked));
-        add(
-                possible
-                        ? Code.NOT_TRACKED.at(name, "Change Tracking is off.", FixSql.enableTracking(name))
-                        : Code.NOT_TRACKED.at(
-                                name,
-                                "Change Tracking needs a primary key, with no rowversion in it. Add one, or put the table in table.exclude.list."),
-                needed,
-                SourceConfig.TABLE_INCLUDE);
+        String keyless =
+                "Change Tracking needs a primary key, with no rowversion in it. Add one, or put the table in table.exclude.list.";
+        Finding off = Code.NOT_TRACKED.at(name, "Change Tracking is off.", FixSql.enableTracking(name));
+        add(possible ? off : Code.NOT_TRACKED.at(name, keyless), needed, SourceConfig.TABLE_INCLUDE);
         return possible;
     }
 

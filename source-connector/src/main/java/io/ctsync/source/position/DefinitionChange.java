@@ -55,12 +55,8 @@ public record DefinitionChange(
         String rules = selection.columnRulesDigest();
         String filter = filterDigest(table, selection);
         if (previous == null) {
-            return new DefinitionChange(
-                    SentDefinition.of(nowMs, lastColumnId, rules, filter, entries, memory),
-                    columns,
-                    false,
-                    false,
-                    List.of());
+            SentDefinition first = SentDefinition.of(nowMs, lastColumnId, rules, filter, entries, memory);
+            return new DefinitionChange(first, columns, false, false, List.of());
         }
         boolean changesFilter = !filter.equals(previous.filter());
         boolean changesRows = changesFilter;

@@ -101,27 +101,20 @@ public final class PositionFormat {
             }
             SentDefinition shape = SentDefinition.parse(text(offset, "shape"));
             long version = number(offset, "version");
-            return new Position(
-                    new Position.Identity(
-                            number(offset, "generation"),
-                            !Boolean.FALSE.equals(offset.get("full_copy")),
-                            (int) number(offset, "object_id"),
-                            number(offset, "begin_version"),
-                            Boolean.TRUE.equals(offset.get("had_rows")),
-                            text(offset, "recovery_fork")),
-                    text(offset, "topic"),
-                    text(offset, "publication"),
-                    shape,
-                    new Position.Changes(
-                            version,
-                            readKey(offset, "change_key_", shape),
-                            offset.containsKey("needed_version")
-                                    ? Math.min(version, number(offset, "needed_version"))
-                                    : version),
-                    new Position.Copy(
-                            state(text(offset, "copy")),
-                            readKey(offset, "copy_key_", shape),
-                            number(offset, "copy_rows")));
+            long needed = offset.containsKey("needed_version")
+                    ? Math.min(version, number(offset, "needed_version"))
+                    : version;
+            Position.Identity identity = new Position.Identity(
+                    number(offset, "generation"),
+                    !Boolean.FALSE.equals(offset.get("full_copy")),
+                    (int) number(offset, "object_id"),
+                    number(offset, "begin_version"),
+                    Boolean.TRUE.equals(offset.get("had_rows")),
+                    text(offset, "recovery_fork"));
+            Position.Changes changes = new Position.Changes(version, readKey(offset, "change_key_", shape), needed);
+            Position.Copy copy = new Position.Copy(
+                    state(text(offset, "copy")), readKey(offset, "copy_key_", shape), number(offset, "copy_rows"));
+            return new Position(identity, text(offset, "topic"), text(offset, "publication"), shape, changes, copy);
         } catch (IllegalArgumentException | DateTimeException e) {
             throw new ConnectException(
                     "A source offset is malformed: " + e.getMessage()

@@ -42,14 +42,10 @@ public record SentDefinition(
             int id, String field, SqlType type, boolean nullable, int keyOrdinal, String name, String collation) {
         static Entry of(Column column, String field) {
             SqlType type = column.type();
-            return new Entry(
-                    column.id(),
-                    field,
-                    SqlType.parse(type.declaration(), null),
-                    column.nullable(),
-                    column.keyOrdinal(),
-                    Digest.of(6, column.name()),
-                    Digest.of(6, String.valueOf(type.collation())));
+            String name = Digest.of(6, column.name());
+            String collation = Digest.of(6, String.valueOf(type.collation()));
+            SqlType bare = SqlType.parse(type.declaration(), null);
+            return new Entry(column.id(), field, bare, column.nullable(), column.keyOrdinal(), name, collation);
         }
 
         private static Entry parse(String text) {
@@ -57,14 +53,9 @@ public record SentDefinition(
             if (parts.length != 7) {
                 throw new IllegalArgumentException("a column of 'shape' is incomplete");
             }
-            return new Entry(
-                    Integer.parseInt(parts[0]),
-                    parts[1],
-                    SqlType.parse(parts[2], null),
-                    parts[3].equals("1"),
-                    Integer.parseInt(parts[4]),
-                    parts[5],
-                    parts[6]);
+            int id = Integer.parseInt(parts[0]);
+            SqlType type = SqlType.parse(parts[2], null);
+            return new Entry(id, parts[1], type, parts[3].equals("1"), Integer.parseInt(parts[4]), parts[5], parts[6]);
         }
 
         private String format() {

@@ -91,14 +91,11 @@ final class SnapshotRound {
         List<TableStream> candidates =
                 where(stream -> isOlder(stream) && !changed.contains(stream)).toList();
         for (List<TableStream> group : SqlSession.inGroups(candidates, TableSql.TABLES_PER_QUERY)) {
-            snapshot.session()
-                    .forEach(
-                            TableSql.changedTables(
-                                    group.stream().map(TableStream::name).toList()),
-                            group.stream()
-                                    .map(stream -> stream.position().version())
-                                    .toList(),
-                            row -> changed.add(group.get(row.getInt(1))));
+            String sql =
+                    TableSql.changedTables(group.stream().map(TableStream::name).toList());
+            List<Long> versions =
+                    group.stream().map(stream -> stream.position().version()).toList();
+            snapshot.session().forEach(sql, versions, row -> changed.add(group.get(row.getInt(1))));
         }
         return changed;
     }

@@ -24,15 +24,10 @@ record TableCopier(
         if (from.key().isEmpty()) {
             output.beginEndOffsets();
         }
-        RowEmitter emitter = new RowEmitter(
-                records,
-                output,
-                snapshot,
-                event -> output.position()
-                        .with(new Position.Copy(
-                                from.state(),
-                                records.keyOf(event),
-                                output.position().copy().rows() + (event.isDelete() ? 0 : 1))));
+        RowEmitter emitter = new RowEmitter(records, output, snapshot, event -> {
+            long rows = output.position().copy().rows() + (event.isDelete() ? 0 : 1);
+            return output.position().with(new Position.Copy(from.state(), records.keyOf(event), rows));
+        });
         if (readAfter(from.key(), from.state() == Position.State.REFILTERING, emitter, budget)) {
             hiddenRows.beforeEndOfCopy(snapshot, from.rows() + emitter.count());
             emitter.finish(last -> last.with(last.copy().endedAs(end)));

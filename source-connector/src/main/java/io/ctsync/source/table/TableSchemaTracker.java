@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.CatalogColumn;
+import io.ctsync.common.types.Encoding;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.source.catalog.CatalogTable;
@@ -64,21 +66,14 @@ final class TableSchemaTracker {
                 && now.version() == table.beginVersion()
                 && snapshot.session()
                         .exists(TableSql.anyValue(origin.name(), Column.keyOf(change.columns())), List.of());
+        long after = before == null ? 0 : before.identity().generation() + 1;
+        long generation = Math.max(Math.max(now.timeMs(), task.run().id()), after);
+        Position.Identity identity = new Position.Identity(
+                generation, copyReason != null, table.objectId(), table.beginVersion(), hadRows, now.recoveryFork());
+        Position.Copy copy = Position.Copy.from(copyReason == null ? Position.State.DONE : Position.State.RUNNING);
+        String ownTopic = before == null ? topic : before.topic();
         Position next = new Position(
-                new Position.Identity(
-                        Math.max(
-                                Math.max(now.timeMs(), task.run().id()),
-                                before == null ? 0 : before.identity().generation() + 1),
-                        copyReason != null,
-                        table.objectId(),
-                        table.beginVersion(),
-                        hadRows,
-                        now.recoveryFork()),
-                before == null ? topic : before.topic(),
-                task.publication(),
-                change.shape(),
-                Position.Changes.upTo(version),
-                Position.Copy.from(copyReason == null ? Position.State.DONE : Position.State.RUNNING));
+                identity, ownTopic, task.publication(), change.shape(), Position.Changes.upTo(version), copy);
         TableRecords records = records(table, next, change);
         RowReader reader = reader(catalog, change, records);
         if (copyReason == null) {
@@ -131,32 +126,19 @@ final class TableSchemaTracker {
             @Nullable SentDefinition previous)
             throws SQLException {
 
+        List<Column> all = CatalogColumn.plain(catalog);
+        long nowMs = snapshot.now().timeMs();
         DefinitionChange change = DefinitionChange.of(
-                previous,
-                origin.name(),
-                CatalogColumn.plain(catalog),
-                task.selection(),
-                task.config().encoding(),
-                snapshot.now().timeMs());
-
-        task.guards()
-                .require(
-                        table,
-                        catalog,
-                        change.columns(),
-                        output.hasPosition() ? output.position().shapeOf(table) : null);
+                previous, origin.name(), all, task.selection(), task.config().encoding(), nowMs);
+        SentDefinition sentBefore = output.hasPosition() ? output.position().shapeOf(table) : null;
+        task.guards().require(table, catalog, change.columns(), sentBefore);
         requireTrueValues(snapshot, catalog, change.columns());
         return change;
     }
 
     private TableRecords records(CatalogTable table, Position position, DefinitionChange change) {
-        return new TableRecords(
-                origin,
-                table.createdMs(),
-                position,
-                change.columns(),
-                task.config().encoding(),
-                task.run());
+        Encoding encoding = task.config().encoding();
+        return new TableRecords(origin, table.createdMs(), position, change.columns(), encoding, task.run());
     }
 
     private RowReader reader(List<CatalogColumn> catalog, DefinitionChange change, TableRecords records) {
@@ -164,16 +146,11 @@ final class TableSchemaTracker {
                 .filter(CatalogColumn::descending)
                 .map(column -> column.column().id())
                 .collect(Collectors.toSet());
-        return new RowReader(
-                new HiddenRowCheck(task.config(), origin.name(), Column.keyOf(change.columns()), task.clock()),
-                new TableSql(
-                        origin.name(),
-                        change.columns(),
-                        descending,
-                        task.selection().filter(origin.name())),
-                change.columns(),
-                records,
-                output);
+        TableName name = origin.name();
+        List<Column> sent = change.columns();
+        HiddenRowCheck hiddenRows = new HiddenRowCheck(task.config(), name, Column.keyOf(sent), task.clock());
+        TableSql sql = new TableSql(name, sent, descending, task.selection().filter(name));
+        return new RowReader(hiddenRows, sql, sent, records, output);
     }
 
     /** A scan costs far less than a copy. If it once fails to finish, the copy is the way that makes progress. */

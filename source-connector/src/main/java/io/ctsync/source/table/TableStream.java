@@ -161,15 +161,13 @@ public final class TableStream {
         state = state instanceof Gone gone ? gone.whenBack() : state;
         untracked.reset();
         if (hasStarted()) {
-            HistoryCheck.gap(position(), table, requireNonNull(table.minValidVersion()), now)
-                    .ifPresentOrElse(
-                            cause -> lose(table, cause),
-                            () -> output.advance(position()
-                                    .with(position().identity().knowingFork(now.recoveryFork()))
-                                    .with(new Position.Changes(
-                                            position().version(),
-                                            position().changes().key(),
-                                            position().version()))));
+            Position at = position();
+            Position.Changes covered =
+                    new Position.Changes(at.version(), at.changes().key(), at.version());
+            Position checked =
+                    at.with(at.identity().knowingFork(now.recoveryFork())).with(covered);
+            HistoryCheck.gap(at, table, requireNonNull(table.minValidVersion()), now)
+                    .ifPresentOrElse(cause -> lose(table, cause), () -> output.advance(checked));
         }
     }
 

@@ -53,7 +53,7 @@ class ConcealmentTest extends Fixture {
                 .asString()
                 .contains("Row-level security", "stores 3 rows, and the login sees 2");
         assertThat(cli.run("check").out()).contains("PROBLEM", "Row-level security");
-        p.source.start();
+        p.source.unvalidated().start();
         assertThat(failure()).contains("Row-level security", "ctsync resync dbo.t");
         assertThat(p.source.offset("t").get("copy")).isEqualTo("RUNNING");
         assertThat(p.topics.transcript("t")).noneMatch(change -> change.startsWith("d"));
@@ -122,7 +122,7 @@ class ConcealmentTest extends Fixture {
                 .singleElement()
                 .asString()
                 .contains("dbo.t.v is masked", grant);
-        p.source.start();
+        p.source.unvalidated().start();
         assertThat(failure()).contains(grant);
         assertThat(p.topics.all()).isEmpty();
 
@@ -174,7 +174,7 @@ class ConcealmentTest extends Fixture {
                 .singleElement()
                 .asString()
                 .contains("dbo.e.pay is under Always Encrypted");
-        p.source.start();
+        p.source.unvalidated().start();
         assertThat(failure()).contains("Always Encrypted", "column.exclude.list");
 
         source("column.exclude.list", "dbo.e.pay");

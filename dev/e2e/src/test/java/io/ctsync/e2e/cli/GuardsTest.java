@@ -137,6 +137,7 @@ class GuardsTest extends Fixture {
         p.from.execute("EXEC sp_rename 'dbo.t', 'archive'");
         try (Source fresh = new Source(p.from, p.topics)
                 .with("column.exclude.list", "dbo.t.ssn")
+                .unvalidated()
                 .start()) {
             assertThat(fresh.awaitFailure()).hasMessageContaining("'dbo.t.ssn' matches no column");
         }
@@ -176,7 +177,7 @@ class GuardsTest extends Fixture {
                 source("row.filter.dbo.people", "region = 'N'");
             }
         }
-        p.source.start();
+        p.source.unvalidated().start();
 
         assertThat(failure()).contains("Nothing new of dbo.t is sent while a guard matches nothing");
         assertThat(p.topics.transcript("t")).noneMatch(change -> change.contains("region=S"));

@@ -26,6 +26,7 @@ public final class Sink implements AutoCloseable {
     private final Map<TopicPartition, Long> positions = new HashMap<>();
     private final Map<TopicPartition, Long> seeks = new HashMap<>();
     private UnaryOperator<SinkRecord> transform = record -> record;
+    private final Validation validation = new Validation();
     private SinkTask task;
     private final Map<SinkRecord, String> deadLetters = new LinkedHashMap<>();
     private int retries;
@@ -53,6 +54,12 @@ public final class Sink implements AutoCloseable {
 
     public Map<String, List<String>> validate() {
         return Validation.errors(new ChangeTrackingSinkConnector(), config);
+    }
+
+    /** The next start skips validation, as for a config that Connect took before the database changed. */
+    public Sink unvalidated() {
+        validation.skipNext();
+        return this;
     }
 
     public void resetOffsets() {
@@ -121,6 +128,7 @@ public final class Sink implements AutoCloseable {
 
     public void open(List<TopicPartition> partitions) {
         if (task == null) {
+            validation.requireAccepted(new ChangeTrackingSinkConnector(), config);
             task = new ChangeTrackingSinkTask();
             task.initialize(Contexts.of(
                     SinkTaskContext.class,

@@ -33,6 +33,7 @@ public final class Source implements AutoCloseable {
     private final List<SourceTask> tasks = new ArrayList<>();
     private final AtomicBoolean reconfigure = new AtomicBoolean();
     private final AtomicReference<Exception> raised = new AtomicReference<>();
+    private final Validation validation = new Validation();
     private SteppedClock.Group clocks;
     private SourceConnector connector;
     private int largestPoll;
@@ -63,7 +64,7 @@ public final class Source implements AutoCloseable {
         Source twin = new Source(database, topics);
         twin.config.putAll(config);
         twin.committed.putAll(committed);
-        return twin;
+        return twin.unvalidated();
     }
 
     /** The reader then stays one record ahead of the test. */
@@ -99,7 +100,14 @@ public final class Source implements AutoCloseable {
         return Validation.errors(new ChangeTrackingSourceConnector(), config);
     }
 
+    /** The next start skips validation, as for a config that Connect took before the database changed. */
+    public Source unvalidated() {
+        validation.skipNext();
+        return this;
+    }
+
     public Source start() {
+        validation.requireAccepted(new ChangeTrackingSourceConnector(), config);
         connector = new ChangeTrackingSourceConnector();
         connector.initialize(Contexts.of(
                 SourceConnectorContext.class,

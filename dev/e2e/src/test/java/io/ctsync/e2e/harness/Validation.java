@@ -1,5 +1,7 @@
 package io.ctsync.e2e.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -8,7 +10,21 @@ import org.apache.kafka.connect.connector.Connector;
 
 /** A connector's answer to Connect's validate call. */
 final class Validation {
-    private Validation() {}
+    private Map<String, String> accepted;
+    private boolean skipsNext;
+
+    /** Connect validates a config when it is posted, and not when a task starts again. */
+    void requireAccepted(Connector connector, Map<String, String> config) {
+        if (!skipsNext && !config.equals(accepted)) {
+            assertThat(errors(connector, config)).as("Connect's validation").isEmpty();
+        }
+        accepted = Map.copyOf(config);
+        skipsNext = false;
+    }
+
+    void skipNext() {
+        skipsNext = true;
+    }
 
     static Map<String, List<String>> errors(Connector connector, Map<String, String> config) {
         return connector.validate(config).configValues().stream()

@@ -132,7 +132,7 @@ class HistoryTest {
                 .singleElement()
                 .asString()
                 .contains("primary");
-        assertThat(p.source.start().awaitFailure()).hasMessageContaining("read-only");
+        assertThat(p.source.unvalidated().start().awaitFailure()).hasMessageContaining("read-only");
         assertThat(p.topics.all()).hasSize(sent);
         p.from.execute("ALTER DATABASE CURRENT SET READ_WRITE WITH ROLLBACK IMMEDIATE");
     }

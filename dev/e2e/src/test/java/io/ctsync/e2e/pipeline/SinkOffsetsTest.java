@@ -98,7 +98,7 @@ class SinkOffsetsTest {
         history(destination);
         try (TcpProxy proxy = new TcpProxy(p.to.url() + destination.pick(";loginTimeout=1", ""))) {
             proxy.goDown();
-            p.sink.with("connection.url", proxy.url()).open(p.topics.partitions());
+            p.sink.with("connection.url", proxy.url()).unvalidated().open(p.topics.partitions());
             List<SinkRecord> pastAGap = data().subList(3, 4);
             assertThat(p.sink.offer(pastAGap)).isFalse();
             proxy.restore();

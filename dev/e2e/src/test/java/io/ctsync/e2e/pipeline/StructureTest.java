@@ -69,7 +69,7 @@ class StructureTest {
         p.source.with("column.exclude.list", ".*secret").start();
         p.sync();
         p.from.execute("EXEC sp_rename 'dbo.t.secret', 'other', 'COLUMN'");
-        p.source.with("column.exclude.list", ".*secret, dbo.t.v").restart();
+        p.source.with("column.exclude.list", ".*secret, dbo.t.v").unvalidated().restart();
         p.sync("UPDATE t SET v = 'b'");
 
         assertThat(p.topics.transcript("t")).containsExactly("r id=1 v=a", "u id=1");

@@ -199,7 +199,7 @@ class ValidationTest {
         p.source.with("connection.url", p.from.url(login, PASSWORD));
 
         assertError(p.source.validate(), "connection.user", grant(missing));
-        assertThat(p.source.start().awaitFailure()).hasMessageContaining(grant(missing));
+        assertThat(p.source.unvalidated().start().awaitFailure()).hasMessageContaining(grant(missing));
         assertThat(p.topics.changes("t")).isEmpty();
     }
 

@@ -87,11 +87,11 @@ final class InexactValues {
                             + SinkConfig.INEXACT_MODE + "=warn");
         } else if (column.exact() == null
                 && reported.add(List.of(table, column.target().name(), loss))) {
+            String where = "the column " + column.target().name() + " of " + table;
             LOG.warn(
-                    "{}: in the column {} of {} it {}. See {} for the alternatives.",
+                    "{}: in {} it {}. See {} for the alternatives.",
                     reason,
-                    column.target().name(),
-                    table,
+                    where,
                     loss.effect,
                     SinkConfig.INEXACT_MODE);
         }

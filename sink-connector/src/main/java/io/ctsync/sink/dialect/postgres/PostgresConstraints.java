@@ -51,7 +51,7 @@ final class PostgresConstraints {
     private PostgresConstraints() {}
 
     static List<DestinationConstraint> read(SqlSession session, Ddl ddl) throws SQLException {
-        String path = session.one(QUALIFY, List.of(), row -> row.getString(1));
+        String path = session.one(QUALIFY, row -> row.getString(1));
         List<DestinationConstraint> constraints = new ArrayList<>(session.list(INDEXES, List.of(), row -> {
             TableName table = new TableName(row.getString(2), row.getString(3));
             return new DestinationConstraint(
@@ -62,13 +62,8 @@ final class PostgresConstraints {
             TableName parent = row.getString(5) == null ? null : new TableName(row.getString(5), row.getString(6));
             String on = "ALTER TABLE " + ddl.quote(table) + " ADD CONSTRAINT " + ddl.quote(row.getString(1)) + " "
                     + row.getString(4);
-            return new DestinationConstraint(
-                    row.getString(1),
-                    table,
-                    parent,
-                    row.getBoolean(7),
-                    ddl.dropConstraint(table, row.getString(1)),
-                    on);
+            String off = ddl.dropConstraint(table, row.getString(1));
+            return new DestinationConstraint(row.getString(1), table, parent, row.getBoolean(7), off, on);
         }));
         session.call(RESTORE_PATH, List.of(path));
         return constraints;

@@ -81,7 +81,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public Optional<String> databaseProblem() throws SQLException {
-        return session.one(PostgresDdl.DATABASE, List.of(), row -> {
+        return session.one(PostgresDdl.DATABASE, row -> {
             if (row.getBoolean(1)) {
                 return Optional.of("The server is a standby. Point the URL at the primary.");
             }
@@ -162,13 +162,8 @@ public final class PostgresDialect implements Dialect {
     }
 
     StagedTable stage(Binding binding, int number, PostgresStage.Writes writes) {
-        return new PostgresStage(
-                session,
-                transactions,
-                new StageSql(ddl, binding, stagePrefix + number),
-                ddl.quote(ledgerName),
-                binding,
-                writes);
+        StageSql sql = new StageSql(ddl, binding, stagePrefix + number);
+        return new PostgresStage(session, transactions, sql, ddl.quote(ledgerName), binding, writes);
     }
 
     @Override

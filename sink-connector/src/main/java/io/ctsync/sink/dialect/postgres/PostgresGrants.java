@@ -35,7 +35,7 @@ final class PostgresGrants implements Grants {
     PostgresGrants(SqlSession session, Ddl ddl) throws SQLException {
         this.session = session;
         this.ddl = ddl;
-        this.user = session.one(WHO, List.of(), row -> row.getString(1));
+        this.user = session.one(WHO, row -> row.getString(1));
     }
 
     @Override
@@ -63,7 +63,7 @@ final class PostgresGrants implements Grants {
     @Override
     public List<String> toCreateIn(String schema) throws SQLException {
         List<Boolean> allowed = session.list(SCHEMA, List.of(schema), row -> row.getBoolean(1) && row.getBoolean(2));
-        if (allowed.isEmpty() ? session.one(CREATES_SCHEMAS, List.of(), row -> row.getBoolean(1)) : allowed.get(0)) {
+        if (allowed.isEmpty() ? session.one(CREATES_SCHEMAS, row -> row.getBoolean(1)) : allowed.get(0)) {
             return List.of();
         }
         List<String> statements = new ArrayList<>(createSchema(schema));
@@ -73,8 +73,7 @@ final class PostgresGrants implements Grants {
 
     @Override
     public List<String> toCreateAnything() throws SQLException {
-        return List.of(
-                grant("CREATE ON DATABASE " + ddl.quote(session.<String>one(WHO, List.of(), row -> row.getString(2)))));
+        return List.of(grant("CREATE ON DATABASE " + ddl.quote(session.<String>one(WHO, row -> row.getString(2)))));
     }
 
     /** Only a table's owner can alter it. */
@@ -97,14 +96,9 @@ final class PostgresGrants implements Grants {
 
     @Override
     public Optional<String> ownerToReplace(TableName table) throws SQLException {
-        return session
-                .list(
-                        TABLE,
-                        List.of(table.schema(), table.table()),
-                        row -> row.getBoolean(2) ? Optional.<String>empty() : Optional.of(row.getString(4)))
-                .stream()
-                .flatMap(Optional::stream)
-                .findFirst();
+        return session.first(
+                        TABLE, List.of(table.schema(), table.table()), row -> row.getBoolean(2) ? "" : row.getString(4))
+                .filter(owner -> !owner.isEmpty());
     }
 
     @Override

@@ -48,16 +48,11 @@ record PostgresProcedures(SqlSession session, Ddl ddl) implements Procedures {
                     row.getBoolean(5));
             Procedure procedure = found.computeIfAbsent(row.getLong(1), unused -> described);
             if (row.getString(6) != null) {
+                String declared = row.getString(7);
+                SqlType type = PostgresTypes.equivalent(declared, null);
                 procedure
                         .parameters()
-                        .add(new TargetColumn(
-                                row.getString(6),
-                                PostgresTypes.equivalent(row.getString(7), null),
-                                row.getString(7),
-                                true,
-                                false,
-                                false,
-                                row.getBoolean(8)));
+                        .add(new TargetColumn(row.getString(6), type, declared, true, false, false, row.getBoolean(8)));
             }
         });
         return List.copyOf(found.values());
@@ -67,18 +62,13 @@ record PostgresProcedures(SqlSession session, Ddl ddl) implements Procedures {
     public void call(Procedure procedure, List<Argument> arguments) throws SQLException {
         List<TargetColumn> parameters =
                 arguments.stream().map(Argument::parameter).toList();
+        IntFunction<String> marker =
+                i -> "CAST(CAST(? AS text) AS " + parameters.get(i).declaration() + ")";
+        List<@Nullable String> values = new ArrayList<>();
+        arguments.forEach(given -> values.add(given.value() == null ? null : CopyText.unescaped(given.value())));
         session.call(
-                (procedure.isFunction() ? "SELECT " : "CALL ")
-                        + invocation(
-                                ddl,
-                                procedure,
-                                parameters,
-                                i -> "CAST(CAST(? AS text) AS "
-                                        + parameters.get(i).declaration() + ")"),
-                arguments.stream()
-                        .<@Nullable String>map(
-                                argument -> argument.value() == null ? null : CopyText.unescaped(argument.value()))
-                        .toList());
+                (procedure.isFunction() ? "SELECT " : "CALL ") + invocation(ddl, procedure, parameters, marker),
+                values);
     }
 
     /**

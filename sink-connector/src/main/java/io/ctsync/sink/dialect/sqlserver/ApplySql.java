@@ -40,15 +40,10 @@ final class ApplySql {
 
     /** The table that holds the last stamp of each key, which the server matches as it does in the table itself. */
     static TableName ledger(String stateSchema, Binding binding) {
-        return new TableName(
-                stateSchema,
-                "ctsync_keys_"
-                        + Digest.of(
-                                24,
-                                binding.table().schema(),
-                                binding.table().table(),
-                                binding.origin().id(),
-                                ledgerTypes(binding)));
+        TableName table = binding.table();
+        String id =
+                Digest.of(24, table.schema(), table.table(), binding.origin().id(), ledgerTypes(binding));
+        return new TableName(stateSchema, "ctsync_keys_" + id);
     }
 
     static String createLedger(TableName ledger, Binding binding) {

@@ -60,13 +60,9 @@ final class ConstraintSql {
             String check = "CHECK CONSTRAINT " + Tsql.quote(row.getString(1));
             // A key that wasn't trusted may never have held for the old rows, so it comes back unchecked.
             String on = alter + (row.getBoolean(6) ? " " : " WITH CHECK ") + check;
-            return new DestinationConstraint(
-                    row.getString(1),
-                    table,
-                    new TableName(row.getString(4), row.getString(5)),
-                    row.getInt(7) + row.getInt(8) > 0,
-                    alter + " NO" + check,
-                    on);
+            TableName parent = new TableName(row.getString(4), row.getString(5));
+            boolean acts = row.getInt(7) + row.getInt(8) > 0;
+            return new DestinationConstraint(row.getString(1), table, parent, acts, alter + " NO" + check, on);
         }));
         return constraints;
     }

@@ -151,15 +151,10 @@ record SqlServerDdl(Set<String> newerTypes) implements Ddl {
     }
 
     static String selectAll(Binding binding) {
-        return "SELECT "
-                + binding.columns().stream()
-                        .flatMap(column ->
-                                ValueSql.select(
-                                        column.target().type(),
-                                        Tsql.quote(column.target().name()))
-                                        .stream())
-                        .collect(joining(", "))
-                + " FROM " + Tsql.quote(binding.table());
+        String values = binding.targets().stream()
+                .flatMap(column -> ValueSql.select(column.type(), Tsql.quote(column.name())).stream())
+                .collect(joining(", "));
+        return "SELECT " + values + " FROM " + Tsql.quote(binding.table());
     }
 
     private SqlType typeFor(Column column) {
@@ -167,6 +162,7 @@ record SqlServerDdl(Set<String> newerTypes) implements Ddl {
         SqlType text = SqlType.of(Kind.NVARCHAR);
         // Only other connectors send unbounded keys and decimals. Their strings are equal only when their bytes are.
         boolean unboundedKey = column.isKey() && type.size() == SqlType.MAX;
+        int scale = type.size() == SqlType.MAX ? 10 : Math.min(type.scale(), MAX_DECIMAL_DIGITS);
         return switch (type.kind()) {
             case ROWVERSION -> SqlType.of(Kind.BINARY, 8, 0, null);
             case JSON -> newerTypes.contains("json") ? type : text;
@@ -177,13 +173,7 @@ record SqlServerDdl(Set<String> newerTypes) implements Ddl {
                         : type;
             case VARBINARY -> unboundedKey ? SqlType.of(Kind.VARBINARY, MAX_CLUSTERED_KEY_BYTES, 0, null) : type;
             case DECIMAL ->
-                type.size() > MAX_DECIMAL_DIGITS
-                        ? SqlType.of(
-                                Kind.DECIMAL,
-                                MAX_DECIMAL_DIGITS,
-                                type.size() == SqlType.MAX ? 10 : Math.min(type.scale(), MAX_DECIMAL_DIGITS),
-                                null)
-                        : type;
+                type.size() > MAX_DECIMAL_DIGITS ? SqlType.of(Kind.DECIMAL, MAX_DECIMAL_DIGITS, scale, null) : type;
             default -> type;
         };
     }

@@ -25,7 +25,6 @@ import io.ctsync.sink.model.WriteMode;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
@@ -63,7 +62,7 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
 
     @Override
     public Optional<String> databaseProblem() throws SQLException {
-        return session.one(SqlServerDdl.DATABASE, List.of(), row -> {
+        return session.one(SqlServerDdl.DATABASE, row -> {
             if (row.getString(1).equals("master")) {
                 return Optional.of("The connection opens master. Add ;databaseName=<your database> to the URL.");
             }
@@ -112,7 +111,7 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
 
     @Override
     public Instant readInstant(ResultSet row, int index) throws SQLException {
-        return row.getObject(index, LocalDateTime.class).toInstant(ZoneOffset.UTC);
+        return ValueReader.utc(row, index);
     }
 
     @Override
@@ -203,9 +202,7 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
                 row -> (source != null || row.getString(1).equals(origin.database()))
                         && (stamp == null
                                 || stamp.tableCreated()
-                                        == row.getObject(2, LocalDateTime.class)
-                                                .toInstant(ZoneOffset.UTC)
-                                                .toEpochMilli()));
+                                        == ValueReader.utc(row, 2).toEpochMilli()));
         return alike.contains(true) ? SourceMatch.LIKELY : SourceMatch.OTHER;
     }
 

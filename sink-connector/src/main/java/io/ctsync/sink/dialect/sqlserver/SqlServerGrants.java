@@ -29,7 +29,7 @@ final class SqlServerGrants implements Grants {
 
     SqlServerGrants(SqlSession session) throws SQLException {
         this.session = session;
-        this.who = session.one(WHO, List.of(), row -> List.of(row.getString(1), row.getString(2)));
+        this.who = session.one(WHO, row -> List.of(row.getString(1), row.getString(2)));
     }
 
     @Override

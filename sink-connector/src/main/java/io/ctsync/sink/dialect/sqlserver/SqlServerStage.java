@@ -102,25 +102,14 @@ final class SqlServerStage implements StagedTable {
             SqlType source = column.source().type();
             SqlType target = column.target().type();
             if (mayRecode(source, target) && hasNonAscii(batch, i)) {
-                refuseAny(
-                        batch,
-                        firstSequence,
-                        column,
-                        sql.findRecoded(i),
-                        new ValueDoesNotFitException(
-                                "the column's code page lacks one of its characters, or needs more bytes for them"));
+                String reason = "the column's code page lacks one of its characters, or needs more bytes for them";
+                refuseAny(batch, firstSequence, column, sql.findRecoded(i), new ValueDoesNotFitException(reason));
             }
             if (column.source().isKey() && mayMerge(source, target)) {
+                String reason = "there it equals another key, which it doesn't at the source";
+                String advice = batch.binding().hasTable() ? "Define the column as " + Tsql.withCollation(source) : "";
                 refuseAny(
-                        batch,
-                        firstSequence,
-                        column,
-                        sql.findMerged(i),
-                        new ValueDoesNotFitException(
-                                "there it equals another key, which it doesn't at the source",
-                                !batch.binding().hasTable()
-                                        ? ""
-                                        : "Define the column as " + Tsql.withCollation(source)));
+                        batch, firstSequence, column, sql.findMerged(i), new ValueDoesNotFitException(reason, advice));
             }
         }
     }

@@ -93,17 +93,10 @@ record CallRunner(Dialect dialect, SinkConfig config, StateTables state) {
 
         boolean whole = parameter.type().kind() == Kind.SQL_VARIANT;
         try {
+            Column column = new Column(0, argument.name(), given.type(), true, 0);
+            Binding.Bound bound = Binding.Bound.of(0, column, procedure.name(), parameter, config.sourceZone());
             return new Procedures.Argument(
-                    parameter,
-                    dialect.fit(
-                            whole ? given : given.value(),
-                            procedure.name(),
-                            Binding.Bound.of(
-                                    0,
-                                    new Column(0, argument.name(), given.type(), true, 0),
-                                    procedure.name(),
-                                    parameter,
-                                    config.sourceZone())));
+                    parameter, dialect.fit(whole ? given : given.value(), procedure.name(), bound));
         } catch (ValueDoesNotFitException e) {
             throw new DataException("The source's " + given.type() + " for the parameter " + parameter.name()
                     + " of the procedure " + procedure.name() + " doesn't fit " + parameter.declaration() + ": "

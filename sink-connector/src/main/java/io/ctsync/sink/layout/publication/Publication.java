@@ -230,18 +230,12 @@ final class Publication {
                     + SequenceCheck.WAY_OUT);
         }
         calls.requireSameState(call, applier.members());
-        committer.commitCall(
-                partition,
-                past(event, AppliedVersion.WITHIN_CALL),
-                past(event, AppliedVersion.at(version)),
-                () -> new SyncLog.Entry(
-                        calls.run(call).toString(),
-                        version,
-                        version,
-                        RowCounts.NONE,
-                        change.versions().lagMs(),
-                        SyncLog.Status.CALLED,
-                        ""));
+        PartitionProgress next = past(event, AppliedVersion.at(version));
+        committer.commitCall(partition, past(event, AppliedVersion.WITHIN_CALL), next, () -> {
+            String procedure = calls.run(call).toString();
+            long lagMs = change.versions().lagMs();
+            return new SyncLog.Entry(procedure, version, version, RowCounts.NONE, lagMs, SyncLog.Status.CALLED, "");
+        });
     }
 
     private AppliedVersion appliedVersion() {

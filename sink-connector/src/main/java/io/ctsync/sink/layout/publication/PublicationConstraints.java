@@ -94,14 +94,9 @@ final class PublicationConstraints {
                 .filter(table -> !members.contains(table))
                 .distinct()
                 .toList();
+        boolean consistent = before.consistent() && roster.copying().isEmpty();
         PublicationState next = new PublicationState(
-                before.consistent() && roster.copying().isEmpty(),
-                members,
-                roster.copying(),
-                left,
-                suspended,
-                state().made(),
-                roster.edges());
+                consistent, members, roster.copying(), left, suspended, state().made(), roster.edges());
         constraints = null;
         List<DestinationConstraint> unfit = constraints().stream()
                 .filter(constraint -> mustRest(constraint, next) || constraint.touches(unswept))
@@ -116,9 +111,7 @@ final class PublicationConstraints {
         constraints = null;
     }
 
-    /**
-     * Restores and creates the constraints of the tables that aren't being copied. It comes after the window's rows.
-     */
+    /** Comes after the window's rows. It restores and creates the constraints of the tables that are copied. */
     void restoreFor(PublicationMembers roster) throws SQLException {
         PublicationState now = state();
         // A foreign key with an end that has left the publication stays off, since nothing keeps that end current.
@@ -144,14 +137,7 @@ final class PublicationConstraints {
                 }
             }
         }
-        state = new PublicationState(
-                roster.copying().isEmpty(),
-                now.members(),
-                now.copying(),
-                now.left(),
-                suspended,
-                List.copyOf(made),
-                now.edges());
+        state = now.withConstraints(roster.copying().isEmpty(), suspended, List.copyOf(made));
         store.write(state);
         constraints = null;
     }
@@ -185,10 +171,7 @@ final class PublicationConstraints {
         }
     }
 
-    /**
-     * Drops these constraints of the sink's making, and before them the foreign keys that may rest on an index among
-     * them.
-     */
+    /** Drops these constraints of the sink's making, and first the foreign keys that may rest on their indexes. */
     private void drop(Predicate<PublicationState.Made> unwanted) throws SQLException {
         PublicationState now = state();
         Set<TableName> affected = now.made().stream()
@@ -208,16 +191,13 @@ final class PublicationConstraints {
                                 : dialect.ddl().dropIndex(old.table(), old.name()));
             }
         }
-        state = new PublicationState(
+        List<DestinationConstraint> suspended = now.suspended().stream()
+                .filter(constraint -> dropped.stream().noneMatch(old -> is(constraint, old)))
+                .toList();
+        state = now.withConstraints(
                 now.consistent(),
-                now.members(),
-                now.copying(),
-                now.left(),
-                now.suspended().stream()
-                        .filter(constraint -> dropped.stream().noneMatch(old -> is(constraint, old)))
-                        .toList(),
-                now.made().stream().filter(made -> !dropped.contains(made)).toList(),
-                now.edges());
+                suspended,
+                now.made().stream().filter(made -> !dropped.contains(made)).toList());
         constraints = null;
     }
 

@@ -47,12 +47,10 @@ public final class PublicationLayout {
 
     /** What rules out applying any publication with this config. */
     public static List<Finding> findings(SinkConfig config) {
-        return !config.toleratesErrors()
-                ? List.of()
-                : List.of(
-                        Finding.Code.INVALID_OPTION.at(
-                                "errors.tolerance",
-                                "With errors.tolerance=all, Connect would skip part of a publication's transaction. Use 'none'."));
+        String problem = "With errors.tolerance=all, Connect would skip part of a transaction. Use 'none'.";
+        return config.toleratesErrors()
+                ? List.of(Finding.Code.INVALID_OPTION.at("errors.tolerance", problem))
+                : List.of();
     }
 
     /** Those of which the connection may hold staged records. */

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,12 +110,8 @@ record PublicationMembers(
         if (parent == null
                 || !parent.takesSourceConstraints()
                 || columns.size() + parentColumns.size() < 2 * key.columns().size()
-                || !IntStream.range(0, columns.size())
-                        .allMatch(i -> ddl.keepsValuesApart(parentColumns.get(i))
-                                && columns.get(i)
-                                        .target()
-                                        .declaration()
-                                        .equals(parentColumns.get(i).target().declaration()))) {
+                || !parentColumns.stream().allMatch(ddl::keepsValuesApart)
+                || !types(columns).equals(types(parentColumns))) {
             LOG.warn(
                     "The foreign key {} isn't created on {}, where it wouldn't mean the same.",
                     key.name(),
@@ -124,13 +119,9 @@ record PublicationMembers(
             return;
         }
         String name = ddl.constraintName(child.table(), key.name());
+        boolean stricter = columns.stream().anyMatch(ddl::comparesMoreStrictly);
         wanted.add(new Wanted(
-                new PublicationState.Made(
-                        child.table(),
-                        name,
-                        parent.table(),
-                        columns.stream().anyMatch(ddl::comparesMoreStrictly),
-                        key.signature()),
+                new PublicationState.Made(child.table(), name, parent.table(), stricter, key.signature()),
                 ddl.addForeignKey(child.table(), name, targets(columns), parent.table(), targets(parentColumns))));
     }
 
@@ -173,5 +164,9 @@ record PublicationMembers(
 
     private static List<TargetColumn> targets(List<Binding.Bound> columns) {
         return columns.stream().map(Binding.Bound::target).toList();
+    }
+
+    private static List<String> types(List<Binding.Bound> columns) {
+        return targets(columns).stream().map(TargetColumn::declaration).toList();
     }
 }

@@ -251,12 +251,8 @@ final class WindowApplier {
                 .forEach((table, versions) -> entries.add(
                         SyncLog.Entry.applied(table, versions, counts.getOrDefault(table, RowCounts.NONE), detail)));
         if (becameConsistent) {
-            entries.add(SyncLog.Entry.at(
-                    partition.topic(),
-                    version,
-                    RowCounts.NONE,
-                    SyncLog.Status.CONSISTENT,
-                    "Every table is copied, and its constraints are in force."));
+            String news = "Every table is copied, and its constraints are in force.";
+            entries.add(SyncLog.Entry.at(partition.topic(), version, RowCounts.NONE, SyncLog.Status.CONSISTENT, news));
         }
         return entries;
     }

@@ -35,13 +35,8 @@ final class WindowCopies {
         for (PublicationMembers.Entry entry : roster == null ? List.<PublicationMembers.Entry>of() : roster.entries()) {
             Feed feed = Feed.of(entry.binding());
             if (window.starts(feed.origin(), entry.generation()) && !hasMovedOn(entry.binding(), entry.generation())) {
-                begun.put(
-                        feed,
-                        copies.begin(
-                                entry.binding(),
-                                entry.generation(),
-                                topic,
-                                CopyTracker.isMirror(copies.store().lock(feed.table()), entry.binding())));
+                boolean sweeps = CopyTracker.isMirror(copies.store().lock(feed.table()), entry.binding());
+                begun.put(feed, copies.begin(entry.binding(), entry.generation(), topic, sweeps));
             } else if (before.of(feed) == null) {
                 copies.register(feed);
             }

@@ -75,14 +75,9 @@ public final class DuplicateFilter {
                 stamps.put(table, stamp);
             }
         }
+        long timestamp = Math.max(progress.timestamp(), event.timestamp());
         next.put(
                 event.partition(),
-                new PartitionProgress(
-                        true,
-                        event.offset() + 1,
-                        Math.max(progress.timestamp(), event.timestamp()),
-                        stamps,
-                        null,
-                        AppliedVersion.NOWHERE));
+                new PartitionProgress(true, event.offset() + 1, timestamp, stamps, null, AppliedVersion.NOWHERE));
     }
 }

@@ -13,6 +13,7 @@ import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
+import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.state.CopyState;
@@ -88,8 +89,7 @@ public final class Generations {
                 return record(routed);
             });
             if (problem.isPresent()) {
-                throw new IncompleteCopyException(
-                        problem.get() + " Mark the table for a new copy; then restart the task.");
+                throw new FatalSinkException(problem.get() + " Mark the table for a new copy; then restart the task.");
             }
         }
         return copies.store().share(tables);

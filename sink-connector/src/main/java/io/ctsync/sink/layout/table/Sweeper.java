@@ -7,6 +7,7 @@ import io.ctsync.common.wire.DeleteHeaders;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.schema.DestinationTables;
@@ -96,7 +97,7 @@ public final class Sweeper {
         Binding binding = bind(requireNonNull(state.finish()));
         Outcome outcome = work.get(() -> sweepSome(state, binding));
         if (outcome.problem() != null) {
-            throw new IncompleteCopyException(outcome.problem() + " Mark the table for a new copy, or set "
+            throw new FatalSinkException(outcome.problem() + " Mark the table for a new copy, or set "
                     + SinkConfig.DELETE_EXTRA + "=false; then restart the task.");
         }
         return outcome.more();

@@ -123,14 +123,9 @@ public final class TableLayout {
     SQLException withKey(RefusedWriteException refusal) throws SQLException {
         Batch batch = requireNonNull(applying);
         StagedTable stage = new UnitOfWork(dialect).get(() -> load(batch));
-        return refusal.withKey(
-                dialect,
-                stage,
-                () -> {},
-                SqlErrors.isConstraintViolation(refusal)
-                        ? " If this is a foreign key or a unique index that holds at the source: "
-                                + ConstraintCheck.WAYS_OUT
-                        : "");
+        String advice =
+                " If this is a foreign key or a unique index that holds at the source: " + ConstraintCheck.WAYS_OUT;
+        return refusal.withKey(dialect, stage, () -> {}, SqlErrors.isConstraintViolation(refusal) ? advice : "");
     }
 
     private RowCounts apply(Batch batch, CopyStore.States states, boolean spares) throws SQLException {
