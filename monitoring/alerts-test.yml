@@ -54,6 +54,19 @@ tests:
           - {labels: '{alertname="CtsyncRecordsRejected", connector="a"}', value: 1}
           - {labels: '{alertname="CtsyncTaskFailed", connector="a"}', value: 1}
 
+  - name: a table needs a copy, until it gets one
+    interval: 1m
+    input_series:
+      - {series: 'ctsync_sink_tables_needing_copy{connector="a", task="0"}', values: 0+0x4 1+0x4 0+0x5}
+    promql_expr_test:
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 7m
+        exp_samples:
+          - {labels: '{alertname="CtsyncTableNeedsCopy", connector="a"}', value: 1}
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 13m
+        exp_samples: []
+
   - name: a connector is stopped, a task is paused, and a third runs
     interval: 1m
     input_series:

@@ -9,6 +9,12 @@ groups:
         annotations:
           summary: "A task of {{ $labels.connector }} has failed. Its status in Connect says why."
 
+      - alert: CtsyncTableNeedsCopy
+        expr: max by (connector) (ctsync_sink_tables_needing_copy) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} has tables that need a new copy. ctsync status names them."
+
       - alert: CtsyncConnectorHalted
         expr: max by (connector) (kafka_connect_connector_status{status=~"paused|stopped"} or kafka_connect_paused_tasks) > 0
         for: 15m

@@ -161,6 +161,11 @@ rules:
     help: Records dropped because newer ones had overtaken them.
     type: COUNTER
     labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=sink, connector="(.*)", task=(\d+)><>TablesNeedingCopy: \d'
+    name: ctsync_sink_tables_needing_copy
+    help: Tables of the whole sink that it can't vouch for.
+    type: GAUGE
+    labels: {connector: "$1", task: "$2"}
 
   - pattern: 'io\.ctsync<type=verification, connector="(.*)", topic=(.+)><>TablesVerified: \d'
     name: ctsync_verification_tables

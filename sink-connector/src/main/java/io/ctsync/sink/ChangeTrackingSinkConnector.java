@@ -75,6 +75,9 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
             new UnitOfWork(dialect).run(() -> {
                 state.ensure();
                 state.offsets().overwrite(offsets);
+                if (state.offsets().partitions().isEmpty()) {
+                    state.replicas().clear();
+                }
             });
             return true;
         } catch (SQLException e) {

@@ -77,6 +77,10 @@ public final class ConnectApi {
         send("PUT", connector, "/resume", "");
     }
 
+    void restartFailed(String connector) {
+        send("POST", connector, "/restart?includeTasks=true&onlyFailed=true", "");
+    }
+
     String url(String connector, String rest) {
         return base + "/connectors/"
                 + URLEncoder.encode(connector, StandardCharsets.UTF_8).replace("+", "%20") + rest;

@@ -54,6 +54,14 @@ public final class Resync {
         }
     }
 
+    /** A sink that stopped because a table needs a copy gets to that copy only once it runs again. */
+    public void restartIfFailed(String sink) {
+        if (!connect.state(sink).errors().isEmpty()) {
+            connect.restartFailed(sink);
+            err.println("Restarted the failed tasks of " + sink + ".");
+        }
+    }
+
     private void whileStopped(Runnable work) {
         try {
             connect.stop(connector);

@@ -87,6 +87,10 @@ public final class ConnectorFile {
         return properties;
     }
 
+    public boolean hasTransforms() {
+        return !properties.getOrDefault("transforms", "").isBlank();
+    }
+
     public String name() {
         String name = properties.getOrDefault("name", "");
         if (name.isEmpty()) {

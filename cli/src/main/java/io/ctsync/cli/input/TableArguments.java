@@ -3,9 +3,9 @@ package io.ctsync.cli.input;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.cli.support.Failure;
+import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.source.inspect.InspectedTable;
-import io.ctsync.source.inspect.SourceInspector;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,23 +16,20 @@ public final class TableArguments {
 
     private TableArguments() {}
 
-    /** The replicated tables with these names, or all of them if there is no name. */
-    public static List<InspectedTable> resolve(SourceInspector source, List<String> names) {
-        List<InspectedTable> tracked =
-                source.tables().stream().filter(InspectedTable::isTracked).toList();
+    /** The replicated tables that these names or patterns stand for, or all of them if there is none. */
+    public static List<InspectedTable> resolve(List<InspectedTable> tracked, List<String> names) {
         if (tracked.isEmpty()) {
-            throw Failure.noAnswer(
-                    "The config selects no tracked table of " + source.database() + ". Run ctsync check for the fix.");
+            throw Failure.noAnswer("The config selects no tracked table. Run ctsync check for the fix.");
         }
         return names.isEmpty()
                 ? tracked
                 : names.stream()
-                        .map(name -> named(tracked, name.strip()))
+                        .flatMap(name -> named(tracked, name.strip()).stream())
                         .distinct()
                         .toList();
     }
 
-    private static InspectedTable named(List<InspectedTable> tables, String name) {
+    private static List<InspectedTable> named(List<InspectedTable> tables, String name) {
         for (Predicate<String> same : List.<Predicate<String>>of(name::equals, name::equalsIgnoreCase)) {
             List<InspectedTable> found = tables.stream()
                     .filter(table -> Stream.of(
@@ -42,12 +39,20 @@ public final class TableArguments {
                             .anyMatch(same))
                     .toList();
             if (found.size() == 1) {
-                return found.get(0);
+                return found;
             } else if (found.size() > 1) {
                 throw Failure.badInput(name + " could be any of these, so write one of them: " + list(found));
             }
         }
-        throw Failure.badInput("The source replicates no table named " + name + ". Its tables are: " + list(tables));
+        NamePattern pattern = new NamePattern(name);
+        List<InspectedTable> matches = tables.stream()
+                .filter(table -> pattern.matches(table.name().toString()))
+                .toList();
+        if (matches.isEmpty()) {
+            throw Failure.badInput(
+                    "The source replicates no table named " + name + ". Its tables are: " + list(tables));
+        }
+        return matches;
     }
 
     private static String list(List<InspectedTable> tables) {

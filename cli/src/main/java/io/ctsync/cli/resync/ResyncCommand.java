@@ -3,24 +3,30 @@ package io.ctsync.cli.resync;
 import io.ctsync.cli.connect.Resync;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.Coverage;
+import io.ctsync.cli.input.SinkOptions;
 import io.ctsync.cli.input.Subcommand;
 import io.ctsync.cli.input.TableArguments;
 import io.ctsync.cli.support.Exit;
+import io.ctsync.cli.support.Failure;
 import io.ctsync.cli.support.Report;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.inspect.InspectedTable;
 import io.ctsync.source.inspect.SourceInspector;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** ctsync resync. */
 @Command(
         name = "resync",
-        header = "Copies a table again.",
-        description = "Stops the source, marks the table's offset and resumes the source, even if a step fails. The"
-                + " destination stays readable; rows that the copy doesn't deliver are deleted at its end.",
+        header = "Copies tables again.",
+        description =
+                "Stops the source, marks the table's offset and resumes the source, even if a step fails. The"
+                        + " destination stays readable; rows that the copy doesn't deliver are deleted at its end. With --sink it then restarts that sink's failed tasks.",
         footer = {
             "%nExample:",
             "  ctsync resync dbo.orders --source source.json --connect http://connect.example.com:8083"
@@ -39,21 +45,40 @@ public final class ResyncCommand extends Subcommand {
         }
     }
 
-    @Parameters(paramLabel = "TABLE", arity = "1..*", description = "The source's name for it, as schema.table.")
+    @Parameters(
+            paramLabel = "TABLE",
+            arity = "0..*",
+            description = "The source's schema.table, or a regular expression for several.")
     private List<String> names = List.of();
+
+    @Option(names = "--all", description = "Copy every table that the source replicates.")
+    private boolean all;
+
+    @Mixin
+    private SinkOptions sink = new SinkOptions();
 
     @Mixin
     private ConnectOptions connect = new ConnectOptions();
 
     @Override
     protected Exit run() {
+        if (all != names.isEmpty()) {
+            throw Failure.badInput("Name the tables to copy again, or give --all, but not both.");
+        }
         ConnectorFile file = sourceFile();
+        Optional<String> sinkName = sink.file().map(ConnectorFile::name);
         Resync resync = new Resync(connect.required(), file.name(), err());
         try (SourceInspector source = file.openSource(null)) {
-            List<TableName> tables = TableArguments.resolve(source, names).stream()
+            List<TableName> tables = TableArguments.resolve(
+                            Coverage.of(source, null).tracked(), names)
+                    .stream()
                     .map(InspectedTable::name)
                     .toList();
             resync.copyAgain(source.database(), tables);
+            sinkName.ifPresentOrElse(
+                    resync::restartIfFailed,
+                    () -> err().println(
+                                    "If a sink has failed for want of this copy, restart its tasks; --sink does that."));
             return show(new Marked(
                     file.name(), tables.stream().map(TableName::toString).toList()));
         }

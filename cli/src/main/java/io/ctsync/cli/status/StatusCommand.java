@@ -4,13 +4,16 @@ import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.Coverage;
 import io.ctsync.cli.input.SinkOptions;
 import io.ctsync.cli.input.Subcommand;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Failure;
 import io.ctsync.cli.support.Pause;
+import io.ctsync.common.wire.SentTable;
 import io.ctsync.sink.inspect.Applied;
 import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.source.inspect.InspectedTable;
 import io.ctsync.source.inspect.SourceInspector;
 import java.time.Duration;
 import java.util.List;
@@ -100,11 +103,38 @@ public final class StatusCommand extends Subcommand {
             // it.
             Applied.All progress = destination == null ? new Applied.All(Map.of()) : destination.applied();
             try (SourceInspector source = sourceFile.openSource(api)) {
+                boolean hasTransforms = sourceFile.hasTransforms() || (sinkFile != null && sinkFile.hasTransforms());
+                TableStatusReader reader = new TableStatusReader(source, destination, progress, hasTransforms);
+                Coverage coverage = Coverage.of(source, destination);
                 return StatusReport.of(
                         connectors,
-                        new TableStatusReader(source, destination, progress).tables(),
+                        configProblems(source, destination, coverage),
+                        reader.tables(coverage),
+                        coverage.notReplicated(),
                         maxLag == null ? DEFAULT_MAX_LAG : maxLag);
             }
         }
+    }
+
+    private static List<String> configProblems(
+            SourceInspector source, @Nullable DestinationInspector destination, Coverage coverage) {
+        List<SentTable> tables =
+                coverage.tracked().stream().map(InspectedTable::sent).toList();
+        if (tables.isEmpty()) {
+            return List.of("The source's config selects no tracked table. Run: ctsync check");
+        } else if (destination == null) {
+            return List.of();
+        } else if (tables.stream().noneMatch(destination::takes)) {
+            return List.of("The sink reads none of the source's topics, such as "
+                    + tables.get(0).topic() + ". Correct its topics.regex.");
+        }
+        return destination
+                .unreadControlTopic(tables.get(0))
+                .filter(topic -> !source.isPublished())
+                .map(
+                        topic -> "The sink doesn't read " + topic
+                                + ", so it can't tell when a copy is complete, nor delete vanished rows. Add that to its topics.")
+                .stream()
+                .toList();
     }
 }

@@ -1,6 +1,7 @@
 package io.ctsync.cli.status;
 
 import io.ctsync.cli.connect.ConnectorState;
+import io.ctsync.cli.input.Coverage;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Report;
 import io.ctsync.cli.support.Text;
@@ -10,10 +11,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** @param problems why it isn't healthy */
-record StatusReport(boolean healthy, List<String> problems, List<ConnectorState> connectors, List<TableStatus> tables)
+record StatusReport(
+        boolean healthy,
+        List<String> problems,
+        List<ConnectorState> connectors,
+        List<TableStatus> tables,
+        List<Coverage.Omission> notReplicated)
         implements Report {
-    static StatusReport of(List<ConnectorState> connectors, List<TableStatus> tables, long maxLagSeconds) {
-        List<String> problems = new ArrayList<>();
+    /** @param ofConfigs what keeps the sink from getting all that it needs */
+    static StatusReport of(
+            List<ConnectorState> connectors,
+            List<String> ofConfigs,
+            List<TableStatus> tables,
+            List<Coverage.Omission> notReplicated,
+            long maxLagSeconds) {
+        List<String> problems = new ArrayList<>(ofConfigs);
         connectors.stream()
                 .filter(connector -> !connector.running())
                 .forEach(connector -> problems.add(
@@ -23,13 +35,19 @@ record StatusReport(boolean healthy, List<String> problems, List<ConnectorState>
             Long pending = table.pendingRows();
             if (table.problem() != null) {
                 problems.add(table.table() + ": " + table.problem());
+            } else if (table.state() == TableStatus.State.WAITING) {
+                problems.add(
+                        table.table() + " has no offset yet. Connect stores one within its offset.flush.interval.ms.");
+            } else if (table.state() == TableStatus.State.COPYING) {
+                problems.add(table.table()
+                        + " is being copied. If that never ends although the sink is idle, run ctsync resync for it.");
             } else if (lag != null && lag > maxLagSeconds) {
                 problems.add(table.table() + " is " + Durations.text(lag) + " behind.");
             } else if (lag == null && pending != null && pending > 0) {
                 problems.add(table.table() + " is behind, and for how long isn't known.");
             }
         }
-        return new StatusReport(problems.isEmpty(), problems, connectors, tables);
+        return new StatusReport(problems.isEmpty(), problems, connectors, tables, notReplicated);
     }
 
     @Override
@@ -42,6 +60,7 @@ record StatusReport(boolean healthy, List<String> problems, List<ConnectorState>
                 Stream.concat(Stream.of(TableStatus.HEADINGS), tables.stream().map(TableStatus::cells))
                         .toList()));
         lines.add("");
+        notReplicated.forEach(table -> lines.add(table.line()));
         lines.addAll(problems);
         lines.add(healthy ? "Healthy." : "Not healthy.");
         return lines;

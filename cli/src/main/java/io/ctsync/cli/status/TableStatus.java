@@ -37,7 +37,9 @@ record TableStatus(
         STREAMING,
         /** Copied once, with snapshot.mode=initial_only. */
         COPIED,
-        LOST
+        LOST,
+        /** It couldn't be looked at. */
+        UNKNOWN
     }
 
     static final List<String> HEADINGS =

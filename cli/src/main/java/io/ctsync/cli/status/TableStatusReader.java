@@ -1,19 +1,21 @@
 package io.ctsync.cli.status;
 
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.cli.input.Coverage;
 import io.ctsync.common.Durations;
-import io.ctsync.common.check.Finding;
-import io.ctsync.common.model.Origin;
+import io.ctsync.common.check.Advice;
 import io.ctsync.sink.inspect.Applied;
 import io.ctsync.sink.inspect.DestinationInspector;
 import io.ctsync.source.inspect.InspectedTable;
 import io.ctsync.source.inspect.SourceInspector;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,27 +30,50 @@ final class TableStatusReader {
     private final SourceInspector source;
     private final @Nullable DestinationInspector destination;
     private final Applied.All progress;
-    private final Set<Origin> awaitingSweep;
+    private final @Nullable ReplicaCheck replicas;
     private final SourceInspector.Now now;
     private final Optional<Duration> retention;
     private final Map<Long, Optional<Age>> ages = new HashMap<>();
 
-    TableStatusReader(SourceInspector source, @Nullable DestinationInspector destination, Applied.All progress) {
+    TableStatusReader(
+            SourceInspector source,
+            @Nullable DestinationInspector destination,
+            Applied.All progress,
+            boolean hasTransforms) {
         this.source = source;
 
         this.destination = destination;
         this.progress = progress;
-        this.awaitingSweep = destination == null ? Set.of() : destination.awaitingSweep();
+        this.replicas = destination == null ? null : new ReplicaCheck(source, destination, hasTransforms);
         this.now = source.now();
 
         this.retention = source.retention();
     }
 
-    List<TableStatus> tables() {
-        return source.tables().stream()
-                .filter(table -> table.isTracked() || table.hasOffset())
-                .map(this::status)
-                .toList();
+    List<TableStatus> tables(Coverage coverage) {
+        List<TableStatus> tables = new ArrayList<>();
+        for (InspectedTable table : coverage.tracked()) {
+            try {
+                tables.add(status(table));
+            } catch (ConnectException e) {
+                // One table's error must not hide the others.
+                tables.add(stopped(table.name().toString(), TableStatus.State.UNKNOWN, e.getMessage(), null, null));
+            }
+        }
+        coverage.stranded()
+                .forEach(table ->
+                        tables.add(stopped(table.table(), TableStatus.State.LOST, table.reason(), null, null)));
+        return tables;
+    }
+
+    private TableStatus stopped(
+            String table,
+            TableStatus.State state,
+            @Nullable String problem,
+            @Nullable Long sent,
+            @Nullable Long applied) {
+        return new TableStatus(
+                table, state, problem, null, null, now.version(), sent, applied, null, false, null, null, false);
     }
 
     private TableStatus status(InspectedTable table) {
@@ -57,14 +82,14 @@ final class TableStatusReader {
         Long sent = position == null ? null : position.version();
         boolean taken = destination != null && destination.takes(table.sent());
         Long applied = taken ? progress.of(table.sent()).version() : null;
-        TableStatus.State state = state(table, position);
-        String problem =
-                state == TableStatus.State.COPIED ? null : problem(table).orElse(null);
-        if (problem != null || state == TableStatus.State.COPIED) {
-            TableStatus.State shown = problem == null ? state : TableStatus.State.LOST;
-            String why = problem == null ? leftovers(table).orElse(null) : problem;
-            return new TableStatus(
-                    name, shown, why, null, null, now.version(), sent, applied, null, false, null, null, false);
+        ReplicaCheck.Result replica =
+                taken ? requireNonNull(replicas).of(table, applied) : new ReplicaCheck.Result(false, Optional.empty());
+        TableStatus.State state = state(position, replica.copying());
+        Optional<String> lost = problem(table);
+        if (state == TableStatus.State.COPIED) {
+            return stopped(name, state, replica.problem().orElse(null), sent, applied);
+        } else if (lost.isPresent()) {
+            return stopped(name, TableStatus.State.LOST, lost.get(), sent, applied);
         }
         Long total = state == TableStatus.State.COPYING ? source.countRows(table) : null;
         Long copied = total == null || position == null ? null : Math.min(total, position.copiedRows());
@@ -91,7 +116,7 @@ final class TableStatusReader {
                 name,
                 state,
                 Optional.ofNullable(retentionProblem(table, sent, left))
-                        .or(() -> leftovers(table))
+                        .or(replica::problem)
                         .orElse(null),
                 copied,
                 total,
@@ -103,19 +128,6 @@ final class TableStatusReader {
                 lag == null ? null : lag.seconds(),
                 left,
                 (lag != null && lag.estimated()) || (unread != null && unread.estimated()));
-    }
-
-    private Optional<String> leftovers(InspectedTable table) {
-        if (destination == null || !destination.takes(table.sent())) {
-            return Optional.empty();
-        }
-        try {
-            return destination.leftovers(table.sent()).stream()
-                    .map(Finding::text)
-                    .reduce((one, other) -> one + " " + other);
-        } catch (ConnectException refusal) {
-            return Optional.of(String.valueOf(refusal.getMessage()));
-        }
     }
 
     private @Nullable String retentionProblem(InspectedTable table, @Nullable Long sent, @Nullable Long left) {
@@ -132,14 +144,13 @@ final class TableStatusReader {
         if (!table.showsChanges()) {
             return Optional.of("Change Tracking is off for it, or the login lacks a permission. Run ctsync check.");
         }
-        return table.lostHistory()
-                .map(cause -> "Its history is lost: " + cause + ". Run ctsync resync " + table.name());
+        return table.lostHistory().map(cause -> "Its history is lost: " + cause + ". " + Advice.resync(table.name()));
     }
 
-    private TableStatus.State state(InspectedTable table, InspectedTable.@Nullable Progress position) {
+    private TableStatus.State state(InspectedTable.@Nullable Progress position, boolean sinkIsCopying) {
         if (position == null) {
             return TableStatus.State.WAITING;
-        } else if (!position.isCopied() || awaitingSweep.contains(table.sent().origin())) {
+        } else if (!position.isCopied() || sinkIsCopying) {
             return TableStatus.State.COPYING;
         }
         return source.sendsChanges() ? TableStatus.State.STREAMING : TableStatus.State.COPIED;

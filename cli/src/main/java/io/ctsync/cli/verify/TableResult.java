@@ -47,9 +47,13 @@ record TableResult(
     }
 
     static TableResult withoutKeys(InspectedTable table, Verdict verdict, String reason) {
+        return withoutKeys(table.name().toString(), verdict, reason);
+    }
+
+    static TableResult withoutKeys(String table, Verdict verdict, String reason) {
         Differences.Listed none = new Differences.Listed(0, List.of());
         boolean differs = verdict == Verdict.DIFFERENT;
-        return new TableResult(table.name().toString(), verdict, 0, 0, none, none, none, List.of(reason), differs);
+        return new TableResult(table, verdict, 0, 0, none, none, none, List.of(reason), differs);
     }
 
     /** Values that the source no longer sends make a table differ, and no copy clears them. */

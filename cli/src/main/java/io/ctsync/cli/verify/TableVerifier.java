@@ -4,6 +4,7 @@ import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.support.Pause;
 import io.ctsync.cli.support.ProgressBar;
 import io.ctsync.common.Deadline;
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.model.Column;
 import io.ctsync.sink.inspect.Applied;
 import io.ctsync.sink.inspect.DestinationInspector;
@@ -71,12 +72,13 @@ final class TableVerifier {
             return TableResult.withoutKeys(
                     table, TableResult.Verdict.DIFFERENT, "The destination has no table " + replica.name() + ".");
         }
-        if (destination.isCopying(table.sent(), replica)) {
+        if (replica.needForCopy().isEmpty() && destination.state().isCopying(replica)) {
             return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, "The sink is applying a copy of it.");
         }
         if (!replica.isMirror()) {
             notes.add("Extra rows don't count, since the sink is set to keep them or several sources feed the table.");
         }
+        replica.needForCopy().ifPresent(notes::add);
         boolean lostColumn = noteColumns(replica);
         Optional<String> end = whyNothingIsInFlight();
         end.ifPresent(notes::add);
@@ -91,7 +93,7 @@ final class TableVerifier {
         Optional<String> hiddenRows = source.concealedRows(table, scan.rows);
         if (hiddenRows.isPresent()) {
             return TableResult.withoutKeys(table, TableResult.Verdict.UNDECIDED, hiddenRows.get());
-        } else if (scan.differences() > 0 || lostColumn) {
+        } else if (scan.differences() > 0 || lostColumn || replica.needForCopy().isPresent()) {
             if (scan.differences() > 0 && end.isEmpty() && table.hasForgotten(applied.version())) {
                 notes.add(
                         "Change Tracking no longer reaches back to the applied version. If the sink is behind, and the table not just idle, these rows may be in flight.");
@@ -114,8 +116,8 @@ final class TableVerifier {
     private Optional<String> whyNothingIsInFlight() {
         return source.sendsChanges()
                 ? table.lostHistory()
-                        .map(cause -> "Its history is lost, so nothing is in flight: " + cause + ". Run ctsync resync "
-                                + table.name())
+                        .map(cause -> "Its history is lost, so nothing is in flight: " + cause + ". "
+                                + Advice.resync(table.name()))
                 : Optional.of("With snapshot.mode=initial_only no change is sent, so nothing is in flight.");
     }
 

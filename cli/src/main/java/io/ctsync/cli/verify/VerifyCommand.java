@@ -8,6 +8,7 @@ import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.connect.Resync;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.Coverage;
 import io.ctsync.cli.input.SinkOptions;
 import io.ctsync.cli.input.Subcommand;
 import io.ctsync.cli.input.TableArguments;
@@ -50,7 +51,7 @@ public final class VerifyCommand extends Subcommand {
     @Parameters(
             paramLabel = "TABLE",
             arity = "0..*",
-            description = "The source's schema.table. Default: all that the sink takes.")
+            description = "The source's schema.table, or a regular expression. Default: all that the sink takes.")
     private List<String> names = List.of();
 
     @Mixin
@@ -94,9 +95,10 @@ public final class VerifyCommand extends Subcommand {
                     new ProgressBar(Objects.requireNonNullElse(progress, System.console() != null) ? err() : null);
             TableVerifier.Settings settings = new TableVerifier.Settings(
                     maxKeys, Duration.ofSeconds(settle), bar, source.mayKeepOutMore(), connectors);
+            Coverage coverage = Coverage.of(source, destination);
             List<TableResult> results = new ArrayList<>();
             List<TableName> differing = new ArrayList<>();
-            for (InspectedTable table : taken(source, destination)) {
+            for (InspectedTable table : taken(coverage, destination)) {
                 TableResult result = api != null
                                 && table.progress()
                                         .filter(InspectedTable.Progress::isCopied)
@@ -108,23 +110,38 @@ public final class VerifyCommand extends Subcommand {
                     differing.add(table.name());
                 }
             }
+            List<Coverage.Omission> omitted = names.isEmpty() ? coverage.notReplicated() : List.of();
+            if (names.isEmpty()) {
+                coverage.stranded()
+                        .forEach(table -> results.add(
+                                TableResult.withoutKeys(table.table(), TableResult.Verdict.UNDECIDED, table.reason())));
+            }
             if (!repair || differing.isEmpty()) {
-                return show(new VerifyReport(results, List.of()));
+                return show(new VerifyReport(results, omitted, List.of()));
             }
             try {
-                new Resync(requireNonNull(api), sourceFile.name(), err()).copyAgain(source.database(), differing);
+                Resync resync = new Resync(requireNonNull(api), sourceFile.name(), err());
+                resync.copyAgain(source.database(), differing);
+                resync.restartIfFailed(sinkFile.name());
             } catch (Failure failure) {
-                show(new VerifyReport(results, List.of()));
+                show(new VerifyReport(results, omitted, List.of()));
                 err().println(Text.printable("The repair failed. " + failure.getMessage()));
                 return failure.exit();
             }
             return show(new VerifyReport(
-                    results, differing.stream().map(TableName::toString).toList()));
+                    results,
+                    omitted,
+                    differing.stream().map(TableName::toString).toList()));
         }
     }
 
-    private List<InspectedTable> taken(SourceInspector source, DestinationInspector destination) {
-        List<InspectedTable> tables = TableArguments.resolve(source, names);
+    private List<InspectedTable> taken(Coverage coverage, DestinationInspector destination) {
+        if (names.isEmpty()
+                && coverage.tracked().isEmpty()
+                && !coverage.stranded().isEmpty()) {
+            return List.of();
+        }
+        List<InspectedTable> tables = TableArguments.resolve(coverage.tracked(), names);
         List<InspectedTable> taken =
                 tables.stream().filter(table -> destination.takes(table.sent())).toList();
         if (taken.isEmpty() || (!names.isEmpty() && taken.size() < tables.size())) {

@@ -1,5 +1,6 @@
 package io.ctsync.cli.verify;
 
+import io.ctsync.cli.input.Coverage;
 import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Report;
 import io.ctsync.cli.support.Text;
@@ -7,12 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** @param repairing the tables that are being copied again */
-record VerifyReport(List<TableResult> tables, List<String> repairing) implements Report {
+record VerifyReport(List<TableResult> tables, List<Coverage.Omission> notReplicated, List<String> repairing)
+        implements Report {
     @Override
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         tables.forEach(table -> lines.addAll(table.lines()));
         lines.add("");
+        notReplicated.forEach(table -> lines.add(table.line()));
         lines.add(count(TableResult.Verdict.EQUAL) + " of " + Text.count(tables.size(), "table") + " equal.");
         if (!repairing.isEmpty()) {
             lines.add("Copying again: " + String.join(", ", repairing)

@@ -10,6 +10,7 @@ import io.ctsync.common.config.OptionCheck;
 import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.ControlRecord;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
@@ -279,6 +280,11 @@ public final class SinkConfig extends AbstractConfig {
         } catch (PatternSyntaxException e) {
             throw new ConfigException("The sink's topics.regex is no regular expression. Correct it.");
         }
+    }
+
+    /** Whether, in the table layout, the sink learns where the copies of the source with this topic prefix end. */
+    public boolean hearsEndsOfCopies(String prefix) {
+        return subscribesTo(ControlRecord.topic(prefix)) && !naming().dependsOnTopic();
     }
 
     private String connectOption(String key) {

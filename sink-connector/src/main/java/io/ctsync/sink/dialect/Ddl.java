@@ -63,6 +63,9 @@ public interface Ddl {
     /** Deletes at most so many of the rows, under the alias t, that meet the condition. */
     String deleteSome(TableName table, List<TargetColumn> key, String condition, int limit);
 
+    /** A query for at most so many rows of the table, which waits for no writer. */
+    String someRows(TableName table, int limit);
+
     String instantType();
 
     String now();

@@ -2,15 +2,17 @@ package io.ctsync.sink.inspect;
 
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
-import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.SentTable;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.ExactValues;
 import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.schema.TablePlanner;
-import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
@@ -18,9 +20,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the command line may ask about a sink. It connects at the first question that needs the database, and only reads. */
@@ -50,9 +50,23 @@ public final class DestinationInspector implements AutoCloseable {
         return config.procedureNames().upsertOf(table.name()).isEmpty();
     }
 
+    /** The control topic that the sink ought to read in the table layout, if it doesn't. */
+    public Optional<String> unreadControlTopic(SentTable table) {
+        return Optional.of(ControlRecord.topic(table.origin().server())).filter(topic -> !config.subscribesTo(topic));
+    }
+
     public ReplicaTable replicaOf(SentTable table) {
-        return ask((dialect, state) -> new ReplicaTable(
-                table, new TablePlanner(dialect, config, state).asItIs(RecordShape.of(table)), dialect.isExact()));
+        return ask((dialect, state) -> {
+            TablePlan plan = new TablePlanner(dialect, config, state).asItIs(RecordShape.of(table));
+            Replica stored = state.haveReplicas() ? state.replicas().read(table.origin()) : null;
+            Replica replica = stored == null
+                            || !plan.exists()
+                            || config.naming().dependsOnTopic()
+                    ? null
+                    : stored.at(
+                            plan.table(), plan.binding().hasTable() ? dialect.idOf(plan.table()) : 0, state.homeId());
+            return new ReplicaTable(table, plan, replica, dialect.isExact());
+        });
     }
 
     /** The columns that keep values from before they were left out. */
@@ -78,21 +92,20 @@ public final class DestinationInspector implements AutoCloseable {
                 state.exist() ? state.offsets().read(state.offsets().partitions()) : Map.of()));
     }
 
-    /** The source tables of which a copy has begun here, and whose vanished rows aren't deleted yet. */
-    public Set<Origin> awaitingSweep() {
-        List<CopyState> copies =
-                ask((dialect, state) -> state.exist() ? state.copies().all() : List.of());
-        return copies.stream()
-                .filter(CopyState::noting)
-                .map(copy -> copy.feed().origin())
-                .collect(Collectors.toSet());
+    public SinkState state() {
+        return ask((dialect, state) -> new SinkState(dialect, config, state));
     }
 
-    /** Whether the sink has begun a copy of the table, as far as it keeps track of that, and hasn't ended it. */
-    public boolean isCopying(SentTable table, ReplicaTable replica) {
-        return awaitingSweep().contains(table.origin())
-                || ask((dialect, state) -> state.exist()
-                        && state.publication(table.topic()).read().copying().contains(replica.name()));
+    public boolean hasTable(TableName table) {
+        return ask((dialect, state) -> dialect.tablesNamed(table).contains(table));
+    }
+
+    /** Counts no further than the limit, and so costs the same for any table. */
+    public long countRows(ReplicaTable table, int limit) {
+        return ask((dialect, state) -> dialect.session()
+                .one(
+                        "SELECT COUNT(*) FROM (" + dialect.ddl().someRows(table.name(), limit) + ") AS d",
+                        row -> row.getLong(1)));
     }
 
     /** The latest time at which, by the sync log, the source had not passed this version. */

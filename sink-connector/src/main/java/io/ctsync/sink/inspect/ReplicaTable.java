@@ -7,8 +7,11 @@ import io.ctsync.common.wire.SentTable;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.Replica;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A source table's counterpart at the destination, as it is now. */
 public final class ReplicaTable {
@@ -20,9 +23,11 @@ public final class ReplicaTable {
 
     private final SentTable source;
     private final TablePlan plan;
+    private final @Nullable Replica replica;
     private final boolean exact;
 
-    ReplicaTable(SentTable source, TablePlan plan, boolean exact) {
+    ReplicaTable(SentTable source, TablePlan plan, @Nullable Replica replica, boolean exact) {
+        this.replica = replica;
         this.source = source;
         this.plan = plan;
         this.exact = exact;
@@ -34,6 +39,18 @@ public final class ReplicaTable {
 
     public boolean exists() {
         return plan.exists();
+    }
+
+    /** The message that says why the sink can't vouch for it, if it can't. */
+    public Optional<String> needForCopy() {
+        return Optional.ofNullable(replica)
+                .filter(known -> !known.isWhole())
+                .map(known -> Replica.message(name(), source.origin(), known.needsCopy()));
+    }
+
+    /** Whether the sink has gone on to a later generation than this one, and so drops this one's records. */
+    public boolean isPast(long generation) {
+        return replica != null && replica.generation() > generation;
     }
 
     public boolean isMirror() {

@@ -17,4 +17,6 @@ public interface SinkMXBean extends TaskMXBean {
     long getTotalNumberOfErrantRecords();
 
     long getTotalNumberOfStaleRecords();
+
+    long getTablesNeedingCopy();
 }

@@ -35,6 +35,7 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     private final LongAdder rejected = new LongAdder();
     private final LongAdder stale = new LongAdder();
     private volatile long lagMs = UNKNOWN;
+    private volatile long needingCopy = UNKNOWN;
 
     public SinkMetrics(SinkConfig config) {
         super("Writing", System::nanoTime);
@@ -68,6 +69,10 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
             lagMs = oldestMs;
             eventAt(System.currentTimeMillis());
         }
+    }
+
+    public void needingCopy(int tables) {
+        needingCopy = tables;
     }
 
     public void dropped(int staleRecords) {
@@ -111,6 +116,11 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     @Override
     public long getTotalNumberOfStaleRecords() {
         return stale.sum();
+    }
+
+    @Override
+    public long getTablesNeedingCopy() {
+        return needingCopy;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.ctsync.sink.runtime;
 
+import io.ctsync.common.Deadline;
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.wire.ControlMessage;
@@ -24,6 +25,7 @@ import io.ctsync.sink.write.CopyTracker;
 import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.PartitionOffsets;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -44,6 +46,11 @@ public final class BatchWriter implements AutoCloseable {
     private final StateTables state;
     private final SyncLog log;
     private final DestinationTables destinationTables;
+    private final SinkMetrics metrics;
+
+    /** Other tasks mark and mend tables too, so the metric is read from the destination. */
+    private final Deadline nextCount = new Deadline(System::nanoTime, Duration.ofMinutes(1));
+
     private final PartitionOffsets partitionOffsets;
     private final Sweeper sweeper;
     private final BadRecordHandler tables;
@@ -56,14 +63,15 @@ public final class BatchWriter implements AutoCloseable {
             SinkMetrics metrics,
             @Nullable ErrantRecordReporter deadLetters) {
         this.config = config;
+        this.metrics = metrics;
         this.dialect = dialect;
         this.partitionOffsets = partitionOffsets;
         this.work = new UnitOfWork(dialect);
         this.state = new StateTables(dialect, config);
         this.log = new SyncLog(dialect, config, metrics::committed);
-        this.destinationTables = new DestinationTables(dialect, config, work, state);
+        this.destinationTables = new DestinationTables(dialect, config, work, state, log);
         ChangeRouter router = new ChangeRouter(config, dialect, destinationTables);
-        CopyTracker copies = new CopyTracker(dialect, config, state.copies(), log);
+        CopyTracker copies = new CopyTracker(dialect, config, state.copies(), state.replicas(), log);
         OffsetCommitter committer =
                 new OffsetCommitter(work, state.offsets(), partitionOffsets, log, dialect.letsOthersCommit());
         this.sweeper = new Sweeper(config, work, state.offsets(), destinationTables, copies);
@@ -133,6 +141,10 @@ public final class BatchWriter implements AutoCloseable {
         if (hasState && !batch.isEmpty()) {
             log.prune(work);
         }
+        if (hasState && nextCount.hasPassed()) {
+            metrics.needingCopy(work.get(state.replicas()::countNeedingCopy));
+            nextCount.restart();
+        }
         partitionOffsets.batchDone();
     }
 
@@ -170,6 +182,7 @@ public final class BatchWriter implements AutoCloseable {
     /** Makes the next call use the connection. A restore ends it, which an idle sink would otherwise never learn. */
     public void probe() {
         sweeper.wake();
+        nextCount.expire();
     }
 
     private List<List<DecodedRecord>> bounded(List<DecodedRecord> events) {

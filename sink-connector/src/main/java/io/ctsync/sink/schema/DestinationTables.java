@@ -15,6 +15,7 @@ import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
+import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,12 +47,14 @@ public final class DestinationTables {
     private final Ddl ddl;
     private final SinkConfig config;
     private final TablePlanner planner;
+    private final ReplicaWatch replicas;
     private final CopyStore copies;
     private final LineageStore store;
     private final UnitOfWork work;
     private final Map<RecordShape, TableWriter> writers = new HashMap<>();
 
-    public DestinationTables(Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state) {
+    public DestinationTables(Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state, SyncLog log) {
+        this.replicas = new ReplicaWatch(dialect, config, state, log);
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;
@@ -78,6 +81,7 @@ public final class DestinationTables {
                 settle(shape);
             }
         }
+        replicas.stopAtFirstLoss(work);
         // Following a later shape may have changed the table under an earlier one.
         Map<RecordShape, TableWriter> bound = new HashMap<>();
         for (RecordShape shape : shapes) {
@@ -152,10 +156,10 @@ public final class DestinationTables {
     /** Binds the shape, after any change that its table needs. Only a change takes the lock that all tasks share. */
     private void settle(RecordShape shape) throws SQLException {
         if (!work.get(() -> bindIfSettled(shape))) {
-            work.run(() -> {
+            Finding.requireNoProblem(work.get(() -> {
                 store.lock();
-                changeAndBind(shape);
-            });
+                return changeAndBind(shape);
+            }));
         }
     }
 
@@ -168,28 +172,36 @@ public final class DestinationTables {
             LOG.debug("Looking again under the lock, since another task may be halfway through a change", e);
             return false;
         }
-        if (plan.isSettled()) {
-            requireFeasible(shape, plan);
+        boolean settled = plan.isSettled() && obstacles(shape, plan).isEmpty() && replicas.isCurrent(shape, plan);
+        if (settled) {
             keep(shape, plan);
         }
-        return plan.isSettled() || deletesFromNoTable(shape, plan);
+        return settled || deletesFromNoTable(shape, plan);
     }
 
-    private void changeAndBind(RecordShape shape) throws SQLException {
+    /** Gives what the user must do first, if anything. It doesn't throw that, so that a lost column is still recorded. */
+    private List<Finding> changeAndBind(RecordShape shape) throws SQLException {
         TablePlan plan = planner.plan(shape);
         if (deletesFromNoTable(shape, plan)) {
-            return;
+            return List.of();
         }
-        requireFeasible(shape, plan);
-        if (!plan.exists()) {
+        List<Finding> obstacles = obstacles(shape, plan);
+        boolean creates = !plan.exists() && obstacles.isEmpty();
+        if (creates) {
             create(plan);
             plan = planner.plan(shape);
         }
-        if (plan.nextFeeds() != null) {
-            alter(plan);
-            store.write(plan.table(), plan.nextFeeds());
+        if (plan.exists()) {
+            replicas.update(shape, plan, creates);
         }
-        keep(shape, plan);
+        if (obstacles.isEmpty()) {
+            if (plan.nextFeeds() != null) {
+                alter(plan);
+                store.write(plan.table(), plan.nextFeeds());
+            }
+            keep(shape, plan);
+        }
+        return obstacles;
     }
 
     /** A key alone is too little to create a table from. */
@@ -197,9 +209,8 @@ public final class DestinationTables {
         return !plan.exists() && shape.table().keyOnly();
     }
 
-    private void requireFeasible(RecordShape shape, TablePlan plan) throws SQLException {
-        Finding.requireNoProblem(
-                new PlanCheck(dialect, config).of(plan, !shape.table().keyOnly()));
+    private List<Finding> obstacles(RecordShape shape, TablePlan plan) throws SQLException {
+        return new PlanCheck(dialect, config).of(plan, !shape.table().keyOnly());
     }
 
     private void keep(RecordShape shape, TablePlan plan) throws SQLException {

@@ -13,10 +13,12 @@ import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.ColumnLineage;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -56,6 +58,11 @@ final class SchemaEvolution {
     private final List<String> statements = new ArrayList<>();
     private boolean retypes;
 
+    /** The ids of the source's columns that the sink was writing, and whose counterparts are gone. */
+    private final Set<Integer> unlinked = new HashSet<>();
+
+    private final List<String> lost = new ArrayList<>();
+
     SchemaEvolution(
             TableName table,
             List<TargetColumn> columns,
@@ -68,6 +75,9 @@ final class SchemaEvolution {
         this.wantedName = wantedName;
         columns.forEach(column -> existing.put(column.name(), column));
         known.stream().filter(link -> existing.containsKey(link.column())).forEach(link -> links.put(link.id(), link));
+        known.stream()
+                .filter(link -> !existing.containsKey(link.column()) && !link.dropped())
+                .forEach(link -> unlinked.add(link.id()));
         lostExactPair = exactColumns.entrySet().stream().anyMatch(pair -> !existing.containsKey(pair.getKey()));
         exact.putAll(exactColumns);
         exact.entrySet()
@@ -115,6 +125,11 @@ final class SchemaEvolution {
 
     public List<String> statements() {
         return statements;
+    }
+
+    /** The columns that someone has dropped, and that the statements add again, without their values. */
+    List<String> lost() {
+        return lost;
     }
 
     boolean retypes() {
@@ -269,6 +284,9 @@ final class SchemaEvolution {
         statements.add(ddl.addColumn(table, added));
         existing.put(added.name(), added);
         matched.put(column, added.name());
+        if (unlinked.contains(column.id())) {
+            lost.add(added.name());
+        }
     }
 
     private void alter(Column column) {

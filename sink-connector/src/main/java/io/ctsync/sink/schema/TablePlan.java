@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param retypes whether they change a column's type
  * @param reusesNames whether they pass a name from one column to another
  * @param blocking columns that nothing feeds, and that would fail every insert
+ * @param lost columns that someone has dropped, and that the statements add again
  * @param absent source columns that have no counterpart
  */
 public record TablePlan(
@@ -31,11 +32,21 @@ public record TablePlan(
         boolean retypes,
         boolean reusesNames,
         List<TargetColumn> blocking,
+        List<String> lost,
         List<Column> absent) {
     /** For a procedure, or for a table that the statements create. */
     static TablePlan of(Binding binding, boolean exists, List<String> statements) {
         return new TablePlan(
-                binding, exists, LineageStore.Feeds.NONE, null, statements, false, false, List.of(), List.of());
+                binding,
+                exists,
+                LineageStore.Feeds.NONE,
+                null,
+                statements,
+                false,
+                false,
+                List.of(),
+                List.of(),
+                List.of());
     }
 
     static TablePlan of(
@@ -56,6 +67,7 @@ public record TablePlan(
                 steps.retypes(),
                 steps.reusesNames(),
                 steps.blocking(),
+                steps.lost(),
                 absent);
     }
 

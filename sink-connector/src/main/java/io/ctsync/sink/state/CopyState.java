@@ -3,6 +3,7 @@ package io.ctsync.sink.state;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.DeleteHeaders;
 import io.ctsync.common.wire.RecordVersion;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param generation 0 if there was none
  * @param publication the topic that delivered it, or empty in the table layout
  * @param noting whether its keys are being noted, for a sweep
- * @param finish set while a sweep waits for the table layout's other partitions
+ * @param finish set while its end waits for the table layout's other partitions
  * @param relapsedRun the last run that was reported for resuming an earlier generation, or 0
  * @param swept whether the copy ended with no row left that it hadn't delivered
+ * @param awaitsEnd whether, in the table layout, its end is still to come or some partition to reach it
  */
 public record CopyState(
         @JsonProperty("feed") Feed feed,
@@ -25,22 +27,29 @@ public record CopyState(
         @JsonProperty("relapsedRun") long relapsedRun,
 
         @JsonProperty("swept") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-        boolean swept) {
+        boolean swept,
+
+        @JsonProperty("awaitsEnd") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        boolean awaitsEnd) {
     /** @param key the table's key columns, as {@link DeleteHeaders} writes them */
     public record Finish(
             @JsonProperty("notice") ControlMessage.CopyFinished notice,
             @JsonProperty("key") String key,
             @JsonProperty("stamp") RecordVersion stamp) {}
 
+    public boolean underWay() {
+        return noting || awaitsEnd;
+    }
+
     public CopyState finishing(Finish end) {
-        return new CopyState(feed, generation, publication, noting, end, relapsedRun, swept);
+        return new CopyState(feed, generation, publication, noting, end, relapsedRun, swept, awaitsEnd);
     }
 
     public CopyState relapsedBy(long run) {
-        return new CopyState(feed, generation, publication, noting, finish, run, swept);
+        return new CopyState(feed, generation, publication, noting, finish, run, swept, awaitsEnd);
     }
 
     public CopyState ended(boolean withSweep) {
-        return new CopyState(feed, generation, publication, false, null, relapsedRun, withSweep);
+        return new CopyState(feed, generation, publication, false, null, relapsedRun, withSweep, false);
     }
 }

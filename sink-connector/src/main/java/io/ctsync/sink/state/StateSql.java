@@ -21,6 +21,20 @@ record StateSql(Ddl ddl, String schema) {
             "CREATE INDEX ctsync_log_time ON {log} (logged_at)",
             "CREATE INDEX ctsync_log_version ON {log} (to_version)");
 
+    /** It is created wherever it is missing, since the first release didn't have it. */
+    static final String CREATE_REPLICAS =
+            "CREATE TABLE {replicas} (id {id} PRIMARY KEY, sink_id {id}, source_table {text}, destination_table {text}, table_id bigint NOT NULL, home_id bigint NOT NULL, generation bigint NOT NULL, needs_copy {text})";
+
+    static final String READ_REPLICA =
+            "SELECT source_table, destination_table, table_id, home_id, generation, needs_copy FROM {replicas} WHERE id = ?";
+    static final String INSERT_REPLICA =
+            "INSERT INTO {replicas} (id, sink_id, source_table, destination_table, table_id, home_id, generation, needs_copy) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    static final String MARK_REPLICA = "UPDATE {replicas} SET needs_copy = ? WHERE id = ? AND generation <= ?";
+    static final String COUNT_MARKED_REPLICAS =
+            "SELECT COUNT(*) FROM {replicas}{noWaitHint} WHERE sink_id = ? AND needs_copy <> ''";
+    static final String DELETE_REPLICA = "DELETE FROM {replicas} WHERE id = ?";
+    static final String CLEAR_REPLICAS = "DELETE FROM {replicas} WHERE sink_id = ?";
+
     static final String INSERT_FORMAT = "INSERT INTO {format} (version) VALUES (?)";
     static final String READ_FORMAT = "SELECT version FROM {format}";
 
@@ -59,6 +73,10 @@ record StateSql(Ddl ddl, String schema) {
     /** The latest batch that ends at a version or before it. */
     static final String LAST_BATCH = "SELECT logged_at, lag_ms FROM {log} WHERE " + BATCHES
             + " AND logged_at = (SELECT MAX(logged_at) FROM {log} WHERE " + BATCHES + ")";
+
+    /** The verifications that found a difference, and that neither a better result nor a copy has followed. */
+    static final String OPEN_MISMATCHES =
+            "SELECT m.table_name, m.detail FROM {log} AS m WHERE m.status = 'MISMATCH' AND m.sink = ? AND NOT EXISTS (SELECT 1 FROM {log} AS l WHERE l.logged_at > m.logged_at AND l.status IN ('OK', 'COPYING', 'SWEPT') AND l.sink = m.sink AND l.table_name = m.table_name) ORDER BY m.logged_at";
 
     static final String PRUNE_LOG = "DELETE FROM {log} WHERE logged_at < {nowPlusSeconds} AND sink = ?";
     static final String DELETE_LINKS = "DELETE FROM {tables} WHERE destination_id = ?";

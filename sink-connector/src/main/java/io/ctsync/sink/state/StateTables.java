@@ -38,12 +38,26 @@ public final class StateTables {
         return new CopyStore(dialect.session(), sql, Digest.of(32, sink));
     }
 
+    public ReplicaStore replicas() {
+        return new ReplicaStore(dialect.session(), sql, sink);
+    }
+
     public PublicationStore publication(String topic) {
         return new PublicationStore(dialect.session(), sql, sink, topic);
     }
 
     public boolean exist() throws SQLException {
         return ensured || !dialect.tablesNamed(sql.table("format")).isEmpty();
+    }
+
+    /** False until a sink of this release has run here. */
+    public boolean haveReplicas() throws SQLException {
+        return ensured || !dialect.tablesNamed(sql.table("replicas")).isEmpty();
+    }
+
+    /** An id that changes when the sink's tables are restored from a dump. */
+    public long homeId() throws SQLException {
+        return dialect.idOf(dialect.tablesNamed(sql.table("replicas")).get(0));
     }
 
     /** Whether they are known to exist, in a format that this release reads. */
@@ -64,6 +78,13 @@ public final class StateTables {
         if (!format.equals(List.of(FORMAT))) {
             throw new ConnectException("The table " + sql.table("format") + " says format " + format
                     + ", and this release reads format " + FORMAT + ". Run the release that wrote it, or a later one.");
+        }
+        if (!haveReplicas()) {
+            // Every task of an upgraded sink comes here at once.
+            lineage().lock();
+            if (!haveReplicas()) {
+                dialect.session().execute(sql.of(StateSql.CREATE_REPLICAS));
+            }
         }
         dialect.session().afterCommit(() -> ensured = true);
     }

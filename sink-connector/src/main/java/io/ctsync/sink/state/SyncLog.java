@@ -10,14 +10,20 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The table ctsync_log, in which the destination itself shows what was applied and verified. */
 public final class SyncLog {
+    private static final Logger LOG = LoggerFactory.getLogger(SyncLog.class);
+
     public enum Status {
         COPYING,
         APPLIED,
@@ -108,6 +114,25 @@ public final class SyncLog {
         List<Instant> times =
                 dialect.session().list(sql.of(StateSql.LAST_BATCH), List.of(version, sink, version, sink), seen);
         return times.stream().max(Comparator.naturalOrder());
+    }
+
+    /** By destination table, what its last verification found to differ, unless it has been copied since. */
+    public Map<String, String> openMismatches() throws SQLException {
+        Map<String, String> mismatches = new HashMap<>();
+        dialect.session()
+                .forEach(
+                        sql.of(StateSql.OPEN_MISMATCHES),
+                        List.of(sink),
+                        row -> mismatches.put(row.getString(1), row.getString(2)));
+        return mismatches;
+    }
+
+    /** Says, here and in the worker's log, that a table needs a copy, and gives that message. */
+    public String addNeedForCopy(Feed feed, long version, String reason) throws SQLException {
+        String message = Replica.message(feed.table(), feed.origin(), reason);
+        LOG.error("{}", message);
+        add(List.of(Entry.at(feed.table(), version, RowCounts.NONE, Status.INCOMPLETE, reason)));
+        return message;
     }
 
     /** Deletes the entries that are past their retention, at most once a minute. */

@@ -10,6 +10,7 @@ import io.ctsync.sink.model.RowCounts;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.ReplicaStore;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * A copy never empties its table. Instead the sink notes every key that the new generation delivers, and at the end
  * deletes the rest. These are the steps of that, each in the caller's transaction.
  */
-public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, SyncLog log) {
+public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, ReplicaStore replicas, SyncLog log) {
     private static final Logger LOG = LoggerFactory.getLogger(CopyTracker.class);
     private static final int ROWS_PER_SWEEP = 100_000;
 
@@ -33,11 +34,15 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, S
 
     /** Records that the table has such a source, which rules out sweeping it for another. */
     public void register(Feed feed) throws SQLException {
-        store.write(new CopyState(feed, 0, "", false, null, 0, false));
+        store.write(new CopyState(feed, 0, "", false, null, 0, false, false));
     }
 
-    /** @param sweeps whether a sweep is to follow, which a table without rows never needs */
-    public CopyState begin(Binding binding, long generation, String publication, boolean sweeps) throws SQLException {
+    /**
+     * @param sweeps whether a sweep is to follow, which a table without rows never needs
+     * @param awaitsEnd whether a record of its own will end the copy
+     */
+    public CopyState begin(Binding binding, long generation, String publication, boolean sweeps, boolean awaitsEnd)
+            throws SQLException {
         Feed feed = Feed.of(binding);
         CopyState earlier =
                 binding.hasTable() ? null : store.share(List.of(feed.table())).of(feed);
@@ -45,14 +50,14 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, S
                 && earlier.generation() > 0
                 && earlier.generation() < generation
                 && config.deletesExtraRows()) {
-            report(
-                    feed,
-                    0,
-                    "It is being copied again, and the sink can't know which rows the procedure has kept. Delete those that the source no longer has yourself.");
+            String problem =
+                    "It is being copied again, and the sink can't know which rows the procedure has kept. Delete those that the source no longer has yourself.";
+            LOG.error("{} may differ from {}. {}", feed.table(), feed.origin(), problem);
+            log.add(List.of(SyncLog.Entry.at(feed.table(), 0, RowCounts.NONE, SyncLog.Status.INCOMPLETE, problem)));
         }
         SweepSql sql = sql(feed);
         boolean noting = sweeps && dialect.hasRow(feed.table(), "1 = 1");
-        CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting);
+        CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting, awaitsEnd);
         store.write(state);
         dialect.session().execute(sql.drop());
         if (state.noting()) {
@@ -126,17 +131,17 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, S
         }
     }
 
-    /** Says, in the sync log too, why a table may differ from its source. */
-    public String report(Feed feed, long version, String problem) throws SQLException {
-        String message = feed.table() + " may differ from " + feed.origin() + ". " + problem;
-        LOG.error("{}", message);
-        log.add(List.of(SyncLog.Entry.at(feed.table(), version, RowCounts.NONE, SyncLog.Status.INCOMPLETE, problem)));
-        return message;
+    /** Marks the table as needing a copy after this one, and gives the message that says so. */
+    public String distrust(CopyState state, long version, String reason) throws SQLException {
+        replicas.markAsNeedingCopy(state.feed().origin(), state.generation(), reason);
+        return log.addNeedForCopy(state.feed(), version, reason);
     }
 
     public void end(CopyState state, boolean swept) throws SQLException {
         store.write(state.ended(swept));
-        dialect.session().execute(sql(state.feed()).drop());
+        if (state.noting()) {
+            dialect.session().execute(sql(state.feed()).drop());
+        }
     }
 
     private SweepSql sql(Feed feed) {

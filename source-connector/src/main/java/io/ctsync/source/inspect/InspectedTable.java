@@ -27,7 +27,7 @@ public record InspectedTable(
         PositionFormat.@Nullable Stored offset,
         Optional<String> lostHistory) {
     /** @param beganWithCopy false if the table's older rows were never sent */
-    public record Progress(long version, boolean beganWithCopy, boolean isCopied, long copiedRows) {}
+    public record Progress(long generation, long version, boolean beganWithCopy, boolean isCopied, long copiedRows) {}
 
     public TableName name() {
         return catalog.name();
@@ -54,6 +54,7 @@ public record InspectedTable(
     public Optional<Progress> progress() {
         return resumable(offset)
                 .map(position -> new Progress(
+                        position.identity().generation(),
                         position.version(),
                         position.identity().fullCopy(),
                         position.copy().state() == Position.State.DONE,

@@ -39,7 +39,7 @@ final class SourceDatabase {
     final SqlSession session;
     final Catalog catalog;
     final Database database;
-    private final SourceOffsets offsets;
+    final SourceOffsets offsets;
     private final boolean knowsOffsets;
     private @Nullable GuardWatch guards;
 

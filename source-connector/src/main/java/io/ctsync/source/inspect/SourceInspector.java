@@ -3,6 +3,7 @@ package io.ctsync.source.inspect;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.types.Encoding;
 import io.ctsync.source.catalog.HiddenDataCheck;
@@ -61,6 +62,24 @@ public final class SourceInspector implements AutoCloseable {
         return ask(() -> source.selected(source.catalog.allTables()));
     }
 
+    /** The tables that it has ever sent, as far as its offsets are at hand. */
+    public List<Origin> tablesWithOffsets() {
+        return source.offsets.tables().stream()
+                .map(table -> new Origin(config.topicPrefix(), database(), table))
+                .toList();
+    }
+
+    /** Whether records from there are this source's, and its config still asks for that table. */
+    public boolean selects(Origin table) {
+        return table.server().equals(config.topicPrefix())
+                && table.database().equals(database())
+                && config.selection().includes(table.name());
+    }
+
+    public boolean isPublished() {
+        return config.isPublished();
+    }
+
     public Now now() {
         return ask(() -> source.catalog.now(""))
                 .map(now -> new Now(now.version(), now.timeMs()))
@@ -91,6 +110,14 @@ public final class SourceInspector implements AutoCloseable {
 
     public long countRows(InspectedTable table) {
         return ask(() -> session.one(sql(table, table.key()).countRows(), row -> row.getLong(1)));
+    }
+
+    /** Empty for a filtered table, where reaching the limit could take a scan of it all. */
+    public Optional<Long> countRows(InspectedTable table, int limit) {
+        return config.selection().filter(table.name()) != null
+                ? Optional.empty()
+                : Optional.of(ask(
+                        () -> session.one(sql(table, table.key()).countRowsUpTo(limit), row -> row.getLong(1))));
     }
 
     /** The keys that changed after a version, as far back as Change Tracking remembers. */

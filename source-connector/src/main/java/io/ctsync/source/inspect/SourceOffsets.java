@@ -23,6 +23,12 @@ public record SourceOffsets(String database, Map<Map<String, String>, Map<String
         return marked;
     }
 
+    List<TableName> tables() {
+        return stored.keySet().stream()
+                .flatMap(partition -> PositionFormat.table(database, partition).stream())
+                .toList();
+    }
+
     Map<TableName, PositionFormat.Stored> ofTables(List<TableName> tables) {
         return PositionFormat.stored(stored, database, tables);
     }

@@ -8,9 +8,13 @@ import io.ctsync.common.wire.SequenceNumber;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +22,24 @@ import org.jspecify.annotations.Nullable;
 /** Positions as Connect's offsets, which hold primitives only. docs/formats.md lists the fields. */
 public final class PositionFormat {
     private static final int FORMAT = 1;
+    private static final Pattern QUOTED_TABLE =
+            Pattern.compile(String.join("\\.", Collections.nCopies(3, "\\[((?:[^]]++|]])*+)]")));
 
     private PositionFormat() {}
 
     public static Map<String, String> partition(String database, TableName table) {
         // One entry: Connect compares partitions as bytes, and its offsets API would write several in another order.
         return Map.of("table", Tsql.quote(database) + "." + Tsql.quote(table));
+    }
+
+    /** The inverse of {@link #partition}. Empty for any other partition. */
+    public static Optional<TableName> table(String database, Map<String, String> partition) {
+        Matcher parts = QUOTED_TABLE.matcher(partition.getOrDefault("table", ""));
+        return Optional.of(parts)
+                .filter(Matcher::matches)
+                .map(found -> new TableName(
+                        found.group(2).replace("]]", "]"), found.group(3).replace("]]", "]")))
+                .filter(table -> partition(database, table).equals(partition));
     }
 
     /**

@@ -173,6 +173,12 @@ public final class TableSql {
                 + (filter == null ? "" : " WHERE " + filter.sql());
     }
 
+    /** Counts no further than the limit, and so costs the same for any table. It heeds no filter. */
+    public String countRowsUpTo(int limit) {
+        return "SELECT COUNT_BIG(*) FROM (SELECT TOP (" + limit + ") "
+                + Tsql.quote(key.get(0).name()) + " FROM " + table + ") AS d";
+    }
+
     /** How many keys changed after a version, and the oldest of their versions. */
     public String countChanges() {
         return "SELECT COUNT_BIG(*), MIN(c.SYS_CHANGE_VERSION) FROM CHANGETABLE(CHANGES " + table + ", ?) AS c";

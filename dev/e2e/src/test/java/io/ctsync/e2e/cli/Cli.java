@@ -97,11 +97,15 @@ public final class Cli {
         return Files.readString(folder.resolve("output"));
     }
 
+    String sinkFile() {
+        return write("sink.json", sink);
+    }
+
     private List<String> withFiles(String... arguments) {
         List<String> all = new ArrayList<>(List.of(arguments));
         all.addAll(List.of("--source", write("source.json", source)));
         if (!all.get(0).equals("resync")) {
-            all.addAll(List.of("--sink", write("sink.json", sink)));
+            all.addAll(List.of("--sink", sinkFile()));
         }
         return all;
     }

@@ -27,6 +27,7 @@ final class ScriptedConnect implements AutoCloseable {
     volatile Supplier<List<?>> offsets = List::of;
     volatile Consumer<String> onRequest = request -> {};
     volatile String authorization;
+    volatile String failedConnector = "";
 
     private final HttpServer server;
 
@@ -64,13 +65,15 @@ final class ScriptedConnect implements AutoCloseable {
         if (status == 200 && request.startsWith("PUT")) {
             state = request.equals("PUT stop") ? "STOPPED" : "RUNNING";
         }
+        boolean failed = exchange.getRequestURI().getPath().equals("/connectors/" + failedConnector + "/status");
+        Map<String, String> task = failed ? Map.of("state", "FAILED", "trace", "on purpose") : Map.of("state", state);
         byte[] body = Json.write(Map.of(
                         "message",
                         "refused on purpose",
                         "connector",
                         Map.of("state", state),
                         "tasks",
-                        state.equals("STOPPED") ? List.of() : List.of(Map.of("state", state)),
+                        state.equals("STOPPED") ? List.of() : List.of(task),
                         "offsets",
                         offsets.get()))
                 .getBytes(StandardCharsets.UTF_8);

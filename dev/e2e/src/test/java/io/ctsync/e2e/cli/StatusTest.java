@@ -127,6 +127,8 @@ class StatusTest extends Fixture {
     @Test
     void watchingOutlastsAnOutage() {
         open(new Pipeline(Destination.SQLSERVER)).track("t", T);
+        p.source.start();
+        p.sync();
         Thread watcher = Thread.currentThread();
         AtomicInteger looks = new AtomicInteger();
         connect.refusals.put("GET offsets", new ArrayList<>(List.of(500)));

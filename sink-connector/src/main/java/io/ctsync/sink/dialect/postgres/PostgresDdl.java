@@ -122,6 +122,11 @@ record PostgresDdl(InexactMode mode) implements Ddl {
     }
 
     @Override
+    public String someRows(TableName table, int limit) {
+        return "SELECT 1 AS n FROM " + quote(table) + " LIMIT " + limit;
+    }
+
+    @Override
     public String instantType() {
         return "timestamptz(3)";
     }

@@ -123,6 +123,11 @@ record SqlServerDdl(Set<String> newerTypes) implements Ddl {
     }
 
     @Override
+    public String someRows(TableName table, int limit) {
+        return "SELECT TOP (" + limit + ") 1 AS n FROM " + quote(table) + " WITH (NOLOCK)";
+    }
+
+    @Override
     public String instantType() {
         return "datetime2(3)";
     }

@@ -97,10 +97,7 @@ final class WindowApplier {
             for (CopyState state : copyTracker.store().share(members()).all()) {
                 if (state.noting() && state.publication().equals(partition.topic())) {
                     copyTracker.end(state, false);
-                    copyTracker.report(
-                            state.feed(),
-                            0,
-                            "The sink's offset was moved during its copy, so no rows are deleted at the end. Mark the table for a new copy.");
+                    copyTracker.distrust(state, 0, "The sink's offset was moved during its last one.");
                 }
             }
         });

@@ -36,7 +36,7 @@ final class WindowCopies {
             Feed feed = Feed.of(entry.binding());
             if (window.starts(feed.origin(), entry.generation()) && !hasMovedOn(entry.binding(), entry.generation())) {
                 boolean sweeps = CopyTracker.isMirror(copies.store().lock(feed.table()), entry.binding());
-                begun.put(feed, copies.begin(entry.binding(), entry.generation(), topic, sweeps));
+                begun.put(feed, copies.begin(entry.binding(), entry.generation(), topic, sweeps, false));
             } else if (before.of(feed) == null) {
                 copies.register(feed);
             }

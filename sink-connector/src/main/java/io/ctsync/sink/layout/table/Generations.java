@@ -89,7 +89,7 @@ public final class Generations {
                 return record(routed);
             });
             if (problem.isPresent()) {
-                throw new FatalSinkException(problem.get() + " Mark the table for a new copy; then restart the task.");
+                throw new FatalSinkException(problem.get());
             }
         }
         return copies.store().share(tables);
@@ -123,13 +123,18 @@ public final class Generations {
         CopyState state = states.of(feed);
         RecordVersion stamp = routed.change().stamp();
         if (stamp != null && begins(state, routed.change())) {
-            state = copies.begin(routed.binding(), stamp.generation(), "", sweeps(states, routed.binding()));
+            state = copies.begin(
+                    routed.binding(),
+                    stamp.generation(),
+                    "",
+                    sweeps(states, routed.binding()),
+                    config.hearsEndsOfCopies(feed.origin().server()));
         } else if (state == null) {
             copies.register(feed);
         } else if (stamp != null && relapses(state, routed.change())) {
             copies.store().write(state.relapsedBy(stamp.run()));
-            return Optional.of(copies.report(
-                    feed, stamp.asOf(), "Its source began a new copy, and then went back to an earlier offset."));
+            return Optional.of(copies.distrust(
+                    state, stamp.asOf(), "Its source began a new copy, and then went back to an earlier offset."));
         }
         if (state != null
                 && stamp != null
@@ -153,7 +158,7 @@ public final class Generations {
 
     private boolean hearsEnds(String prefix) {
         String control = ControlRecord.topic(prefix);
-        boolean hears = config.subscribesTo(control) && !config.naming().dependsOnTopic();
+        boolean hears = config.hearsEndsOfCopies(prefix);
         if (!hears && logThrottle.isNews("no sweep without " + control)) {
             LOG.warn(
                     "A copy won't delete the rows that only the destination has. That takes {} among the sink's topics, and no ${{}} in {}.",
@@ -191,7 +196,7 @@ public final class Generations {
 
     private static boolean ends(CopyState state, Change change) {
         return change.notice() instanceof ControlMessage.CopyFinished
-                && state.noting()
+                && state.underWay()
                 && requireNonNull(change.stamp()).generation() == state.generation();
     }
 

@@ -94,11 +94,10 @@ public final class Sweeper {
 
     /** Deletes a bounded number of rows, and returns whether another step is needed. */
     private boolean step(CopyState state) throws SQLException {
-        Binding binding = bind(requireNonNull(state.finish()));
+        Binding binding = state.noting() ? bind(requireNonNull(state.finish())) : null;
         Outcome outcome = work.get(() -> sweepSome(state, binding));
         if (outcome.problem() != null) {
-            throw new FatalSinkException(outcome.problem() + " Mark the table for a new copy, or set "
-                    + SinkConfig.DELETE_EXTRA + "=false; then restart the task.");
+            throw new FatalSinkException(outcome.problem());
         }
         return outcome.more();
     }
@@ -109,7 +108,9 @@ public final class Sweeper {
         boolean more = !state.equals(states.of(state.feed()));
         String problem = null;
         boolean swept = false;
-        if (!more) {
+        if (!more && !state.noting()) {
+            copies.end(state, state.swept());
+        } else if (!more) {
             if (binding == null
                     || !Feed.of(binding).equals(state.feed())
                     || !CopyTracker.isMirror(states, binding)
@@ -120,11 +121,11 @@ public final class Sweeper {
                         state.feed().origin());
             } else if (!underWay.remove(state)
                     && copies.isUnsafeToSweep(binding, finish.notice().rows())) {
-                problem = copies.report(
-                        state.feed(),
+                problem = copies.distrust(
+                        state,
                         finish.stamp().asOf(),
                         "Some of the " + finish.notice().rows()
-                                + " rows of its copy never arrived, as when they expired, or were compacted or filtered out. So the rows that the copy didn't deliver stay, although they may have vanished at the source.");
+                                + " rows of its last one never arrived, as when they expired or were compacted, so no extra rows were deleted.");
             } else {
                 more = copies.sweep(binding, finish.stamp().asOf());
                 swept = true;

@@ -1,0 +1,95 @@
+package io.ctsync.cli.status;
+
+import io.ctsync.cli.support.Text;
+import io.ctsync.common.check.Advice;
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.model.Column;
+import io.ctsync.sink.inspect.DestinationInspector;
+import io.ctsync.sink.inspect.ReplicaTable;
+import io.ctsync.sink.inspect.SinkState;
+import io.ctsync.source.inspect.InspectedTable;
+import io.ctsync.source.inspect.SourceInspector;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out, without scanning a table, whether the destination is known not to hold all that it should. */
+final class ReplicaCheck {
+    /** Enough to show a table that was emptied, long after new rows have begun to fill it. */
+    private static final int ROWS_TO_COUNT = 10_000;
+
+    private final SourceInspector source;
+    private final DestinationInspector destination;
+    private final SinkState sink;
+    private final boolean hasTransforms;
+
+    /** @param hasTransforms whether records may be dropped on their way, so that row counts say nothing */
+    ReplicaCheck(SourceInspector source, DestinationInspector destination, boolean hasTransforms) {
+        this.source = source;
+        this.destination = destination;
+        this.sink = destination.state();
+        this.hasTransforms = hasTransforms;
+    }
+
+    /** @param problem why it isn't whole, other than a copy that is under way */
+    record Result(boolean copying, Optional<String> problem) {}
+
+    /** @param applied the version that the destination had reached before this call */
+    Result of(InspectedTable table, @Nullable Long applied) {
+        ReplicaTable replica = destination.replicaOf(table.sent());
+        InspectedTable.Progress sent =
+                table.progress().filter(InspectedTable.Progress::isCopied).orElse(null);
+        boolean copying = sink.isCopying(replica);
+        Optional<String> problem = destination.leftovers(table.sent()).stream()
+                .map(Finding::text)
+                .reduce((one, other) -> one + " " + other);
+        if (sent != null && problem.isEmpty()) {
+            problem = replica.needForCopy()
+                    .or(() -> copying
+                            ? Optional.empty()
+                            : difference(table, replica, sent, applied)
+                                    .map(found -> found + " " + Advice.resync(table.name())));
+        }
+        return new Result(copying, problem);
+    }
+
+    private Optional<String> difference(
+            InspectedTable table, ReplicaTable replica, InspectedTable.Progress sent, @Nullable Long applied) {
+        List<String> lost = replica.absent().stream()
+                .filter(replica::hasWritten)
+                .map(Column::name)
+                .toList();
+        if (!replica.exists()) {
+            return Optional.of("The destination has no table " + replica.name()
+                    + ". Unless the sink is still to create it, it needs a new copy.");
+        } else if (!lost.isEmpty()) {
+            return Optional.of("The destination has lost the column " + String.join(", ", lost)
+                    + ", so the table needs a new copy.");
+        } else if (replica.isPast(sent.generation())) {
+            return Optional.of(
+                    "The sink follows a later copy than this source's, and drops its changes. Unless one has just begun, a second source has used the topic prefix; remove that.");
+        }
+        boolean countable = sent.beganWithCopy()
+                && source.sendsChanges()
+                && !hasTransforms
+                && destination.hasTableFor(table.sent());
+        return sink.mismatch(replica)
+                .map(detail -> "Its last verification found a difference. " + detail)
+                .or(() -> countable ? differenceInRows(table, replica, applied) : Optional.empty());
+    }
+
+    /** Each pending change explains one row at most. They are counted last, so that none made during the counts is missed. */
+    private Optional<String> differenceInRows(InspectedTable table, ReplicaTable replica, @Nullable Long applied) {
+        long there = destination.countRows(replica, ROWS_TO_COUNT);
+        long here = source.countRows(table, ROWS_TO_COUNT).orElse(there);
+        long gap = replica.isMirror() ? Math.abs(here - there) : here - there;
+        return gap <= 0 || gap <= source.changesAfter(table, applied).rows()
+                ? Optional.empty()
+                : Optional.of("The source has " + rows(here) + ", and the destination " + rows(there)
+                        + ". Unless the sink is still catching up, the table needs a new copy.");
+    }
+
+    private static String rows(long count) {
+        return (count < ROWS_TO_COUNT ? "" : "at least ") + Text.count(count, "row");
+    }
+}

@@ -1,0 +1,253 @@
+package io.ctsync.e2e.cli;
+
+import static io.ctsync.e2e.harness.Pipeline.T;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.ctsync.e2e.harness.Destination;
+import io.ctsync.e2e.harness.Jmx;
+import io.ctsync.e2e.harness.Layout;
+import io.ctsync.e2e.harness.Pipeline;
+import io.ctsync.e2e.harness.Source;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Whatever an operator does to a replica, status isn't green until it is equal again, and its advice gets it there. */
+class NeedsCopyTest extends Fixture {
+    private static final String EVERYWHERE = "io.ctsync.e2e.harness.Layout#everywhere";
+
+    private void start(Layout layout, Destination destination) {
+        open(new Pipeline(destination)).track("t", T, "INSERT t SELECT n, 'v' FROM " + Pipeline.numbers(20));
+        layout(layout.name());
+        p.source.start();
+        p.mirror();
+        assertHealthy();
+    }
+
+    private Cli.Result status() {
+        return cli.run("status", "--connect", connect.url());
+    }
+
+    private void assertHealthy() {
+        p.until(() -> assertThat(status().out()).endsWith("Healthy." + System.lineSeparator()));
+    }
+
+    private void assertUnhealthy(String... texts) {
+        Cli.Result result = status();
+        assertThat(result.out()).contains(texts);
+        assertThat(result.exit()).isEqualTo(1);
+    }
+
+    /** The sink stops once, and a restart alone doesn't make it green. */
+    private void assertStopsAndStaysMarked(String reason) {
+        assertThatThrownBy(() -> p.sync("UPDATE t SET v = 'w' WHERE id = 1"))
+                .hasMessageContainingAll("needs a new copy", reason)
+                .hasMessageEndingWith("ctsync resync dbo.t");
+        p.sync();
+        assertUnhealthy("needs a new copy", reason);
+        assertThat(cli.run("verify", "--settle", "0").exit()).isEqualTo(1);
+        assertThat(p.rows("SELECT status FROM ctsync.ctsync_log WHERE status = 'INCOMPLETE'"))
+                .hasSize(1);
+        assertThat(new Jmx("sink").number("sink", "TablesNeedingCopy")).isEqualTo(1);
+    }
+
+    private void resyncMakesItEqual() {
+        p.source.markForCopy("t").start();
+        p.sync();
+        assertHealthy();
+        assertThat(cli.run("verify", "--settle", "0").out()).contains("1 of 1 table equal.");
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aDroppedTable(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.to.execute("DROP TABLE dbo.t");
+        assertUnhealthy("The destination has no table dbo.t", "ctsync resync dbo.t");
+        assertStopsAndStaysMarked("dropped");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aDroppedColumn(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.to.execute("ALTER TABLE dbo.t DROP COLUMN v");
+        assertUnhealthy("lost the column v");
+        assertStopsAndStaysMarked("The column v was dropped");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDroppedColumnThatTheUserAddsAgainAsTold(Destination destination) {
+        start(Layout.TABLE, destination);
+        sink("auto.evolve", "false");
+        p.sink.close();
+        p.to.execute("ALTER TABLE dbo.t DROP COLUMN v");
+        String message = catchThrowable(() -> p.sync("UPDATE t SET v = 'w' WHERE id = 1"))
+                .getMessage();
+        p.to.execute(message.substring(message.indexOf("ALTER TABLE"), message.indexOf(" Then restart")));
+        p.sync();
+        assertUnhealthy("The column v was dropped");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aChangedMapping(Layout layout, Destination destination) {
+        start(layout, destination);
+        sink("schema.mapping", "dbo:other");
+        p.sink.close();
+        assertStopsAndStaysMarked("The earlier rows went to dbo.t");
+        resyncMakesItEqual();
+        assertThat(p.rows("SELECT id FROM other.t")).hasSize(20);
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void anEmptiedTable(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.to.execute("TRUNCATE TABLE dbo.t");
+        p.sync("UPDATE t SET v = 'w' WHERE id = 1");
+        assertUnhealthy("The source has 20 rows, and the destination 1 row", "ctsync resync dbo.t");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTableSwappedForAnotherOfAsManyRows(Destination destination) {
+        start(Layout.TABLE, destination);
+        p.to.execute("DROP TABLE dbo.t");
+        p.prepare("t", T, "id int PRIMARY KEY, v text");
+        p.to.execute("INSERT INTO dbo.t SELECT n, 'stale' FROM " + Pipeline.numbers(20));
+        assertUnhealthy("dropped or replaced");
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aDropThatANewCopyFollowsStopsNothing(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.to.execute("DROP TABLE dbo.t");
+        p.from.execute("UPDATE t SET v = 'w' WHERE id = 1");
+        p.source.catchUp("t");
+        resyncMakesItEqual();
+    }
+
+    @Test
+    void oneSlipStopsTheSinkOnceHoweverManyTablesItHits() {
+        start(Layout.TABLE, Destination.POSTGRES);
+        p.track("u", T, "INSERT u VALUES (1, 'a'), (2, 'b')").mirror();
+        p.to.execute("DROP TABLE dbo.t", "DROP TABLE dbo.u");
+        assertThatThrownBy(() -> p.sync("UPDATE t SET v = 'w' WHERE id = 1")).hasMessageContaining("needs a new copy");
+        p.sync("UPDATE u SET v = 'w' WHERE id = 1");
+        assertUnhealthy("The table dbo.t needs a new copy", "The table dbo.u needs a new copy");
+    }
+
+    @Test
+    void aSourceThatKeptItsOffsetsAndLostItsTopics() {
+        open(new Pipeline(Destination.POSTGRES)).track("t", T, "INSERT t VALUES (1, 'a'), (2, 'b')");
+        p.source.start().catchUp("t");
+        p.topics.recreate(topic -> true);
+        p.sync("UPDATE t SET v = 'w' WHERE id = 1");
+        assertUnhealthy("dbo.t is being copied", "ctsync resync");
+        resyncMakesItEqual();
+    }
+
+    @Test
+    void aCopyIsNotOverUntilEveryPartitionHasDeliveredIt() {
+        open(new Pipeline(Destination.POSTGRES)).track("t", T, "INSERT t SELECT n, 'v' FROM " + Pipeline.numbers(30));
+        p.source.start().catchUp("t");
+        p.sink.drain(p.topics.partitions().stream()
+                .filter(partition ->
+                        partition.partition() != 0 || partition.topic().equals("p.control"))
+                .toList());
+        assertUnhealthy("dbo.t is being copied");
+        assertHealthy();
+    }
+
+    @Test
+    void aSecondSourceWithTheSamePrefix() {
+        start(Layout.TABLE, Destination.POSTGRES);
+        try (Source second = new Source(p.from, p.topics).start()) {
+            second.catchUp("t");
+        }
+        p.sync();
+        p.sync("UPDATE t SET v = 'w'");
+        assertUnhealthy("a second source has used the topic prefix");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aMismatchUntilACopyHasMendedIt(Destination destination) {
+        start(Layout.PUBLICATION, destination);
+        p.to.execute("UPDATE dbo.t SET v = 'edited' WHERE id = 3");
+        p.source.with("verification.interval.ms", 3_600_000).restart();
+        p.until(() -> assertUnhealthy("Its last verification found a difference. Values differ in: v"));
+        resyncMakesItEqual();
+    }
+
+    @Test
+    void aSinkThatMissesTopics() {
+        start(Layout.TABLE, Destination.POSTGRES);
+        cli.sink.put("topics.regex", "other.*");
+        assertUnhealthy("reads none of the source's topics", "Not replicated: dbo.t");
+        cli.sink.put("topics.regex", "p\\..*\\.dbo\\..*");
+        assertUnhealthy("doesn't read p.control");
+    }
+
+    @Test
+    void aTableThatWasReplicatedNeverVanishesFromAReport() {
+        start(Layout.TABLE, Destination.POSTGRES);
+        p.track("u", T).track("w", T).mirror();
+        p.source.stop();
+        p.from.execute("CREATE TABLE fresh (" + T + ")", "ALTER TABLE u DISABLE CHANGE_TRACKING", "DROP TABLE w");
+        String[] lines = {
+            "dbo.u", "Change Tracking is now off", "dbo.w", "dropped, renamed or hidden", "Not replicated: dbo.fresh"
+        };
+        assertUnhealthy(lines);
+        Cli.Result verified = cli.run("verify", "--settle", "0");
+        assertThat(verified.out()).contains(lines).contains("1 of 3 tables equal");
+        assertThat(verified.exit()).isEqualTo(3);
+
+        p.to.execute("DROP TABLE dbo.w");
+        p.from.execute("ALTER TABLE u ENABLE CHANGE_TRACKING");
+        p.forget("w");
+        p.source.markForCopy("u").start();
+        assertHealthy();
+        assertThat(status().out()).contains("Not replicated: dbo.fresh. Change Tracking is off for it.");
+    }
+
+    @Test
+    void oneTablesErrorHidesNoOther() {
+        start(Layout.TABLE, Destination.SQLSERVER);
+        p.track("u", T).mirror();
+        cli.source.put("connection.url", newUser(p.from));
+        p.from.execute(
+                "GRANT SELECT, VIEW CHANGE TRACKING ON u TO u_" + p.from.name(),
+                "GRANT VIEW CHANGE TRACKING ON t TO u_" + p.from.name());
+        assertUnhealthy("dbo.t: ", "ctsync check");
+        assertThat(status().out()).containsPattern("dbo.u +streaming");
+    }
+
+    @Test
+    void resyncTakesPatternsAndRestartsAFailedSink() {
+        open(new Pipeline(Destination.POSTGRES)).track("a1", T).track("a2", T).track("b", T);
+        assertThat(cli.run("resync", "dbo.a.*", "--connect", connect.url()).out())
+                .contains("copies dbo.a1, dbo.a2 again");
+        assertThat(cli.run("resync", "--connect", connect.url()).exit()).isEqualTo(2);
+        assertThat(cli.run("resync", "b", "--all", "--connect", connect.url()).exit())
+                .isEqualTo(2);
+        assertThat(connect.requests).doesNotContain("POST restart");
+
+        connect.failedConnector = "sink";
+        assertThat(cli.run("resync", "--all", "--connect", connect.url(), "--sink", cli.sinkFile())
+                        .out())
+                .contains("copies dbo.a1, dbo.a2, dbo.b again");
+        assertThat(connect.requests).endsWith("PUT resume", "POST restart");
+    }
+}

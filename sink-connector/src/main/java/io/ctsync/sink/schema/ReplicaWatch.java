@@ -1,0 +1,111 @@
+package io.ctsync.sink.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.FatalSinkException;
+import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.Replica;
+import io.ctsync.sink.state.StateTables;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.state.UnitOfWork;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Notices when a source table's records no longer go to the table that got the earlier ones, and marks that as needing a copy. */
+final class ReplicaWatch {
+    private final Dialect dialect;
+    private final StateTables state;
+    private final SyncLog log;
+    private final boolean splitsByTopic;
+
+    /** The messages for the tables that were marked since the last {@link #stopAtFirstLoss}. */
+    private final Map<Origin, String> marked = new LinkedHashMap<>();
+
+    private @Nullable Long homeId;
+
+    ReplicaWatch(Dialect dialect, SinkConfig config, StateTables state, SyncLog log) {
+        this.dialect = dialect;
+        this.state = state;
+        this.log = log;
+        this.splitsByTopic = config.naming().dependsOnTopic();
+    }
+
+    /** Whether what is stored still holds for these records. */
+    boolean isCurrent(RecordShape shape, TablePlan plan) throws SQLException {
+        if (!follows(shape)) {
+            return true;
+        }
+        Replica stored = state.replicas().read(shape.table().origin());
+        return Objects.equals(stored, next(stored, shape, plan, false));
+    }
+
+    /** @param created whether the sink has just had to create the table */
+    void update(RecordShape shape, TablePlan plan, boolean created) throws SQLException {
+        Origin source = shape.table().origin();
+        Replica stored = follows(shape) ? state.replicas().read(source) : null;
+        Replica next = follows(shape) ? next(stored, shape, plan, created) : null;
+        if (next == null || next.equals(stored)) {
+            return;
+        }
+        state.replicas().write(source, next);
+        if (next.isWhole()) {
+            marked.remove(source);
+        } else if (stored == null || stored.isWhole()) {
+            marked.put(source, log.addNeedForCopy(Feed.of(plan.binding()), 0, next.needsCopy()));
+        }
+    }
+
+    /**
+     * Stops the task for the first table that needs a copy. A restarted task must go on to reach that copy, and
+     * so must not stop again for each further table that the same slip has hit.
+     */
+    void stopAtFirstLoss(UnitOfWork work) throws SQLException {
+        List<String> messages = List.copyOf(marked.values());
+        marked.clear();
+        if (!messages.isEmpty() && work.get(state.replicas()::countNeedingCopy) <= messages.size()) {
+            throw new FatalSinkException(
+                    (messages.size() > 1 ? "Several tables need a new copy, and ctsync status lists them. " : "")
+                            + messages.get(0));
+        }
+    }
+
+    /** Other connectors' records belong to no copy, and names that depend on the topic may spread a table over several. */
+    private boolean follows(RecordShape shape) {
+        return shape.stamp() != null && !splitsByTopic;
+    }
+
+    private @Nullable Replica next(@Nullable Replica stored, RecordShape shape, TablePlan plan, boolean created)
+            throws SQLException {
+        RecordVersion stamp = requireNonNull(shape.stamp());
+        Origin source = shape.table().origin();
+        // A tombstone can overtake the start of its generation, and says nothing of the table's columns.
+        if (shape.table().keyOnly() && (stored == null || stamp.generation() > stored.generation())) {
+            return stored;
+        }
+        homeId = homeId == null ? state.homeId() : homeId;
+        long tableId = plan.binding().hasTable() ? dialect.idOf(plan.table()) : 0;
+        boolean isNewCopy = stamp.fullCopy()
+                && stamp.generation()
+                        > plan.feeds()
+                                .from(source)
+                                .map(ColumnLineage::generation)
+                                .orElse(0L);
+        String loss = created && stored != null
+                ? "It was dropped at the destination."
+                : plan.lost().isEmpty() || isNewCopy
+                        ? ""
+                        : "The column " + String.join(", ", plan.lost()) + " was dropped at the destination.";
+        Replica now = new Replica(source.toString(), plan.table().toString(), tableId, homeId, stamp.generation(), "");
+        return Replica.after(stored, now, stamp.fullCopy(), loss);
+    }
+}

@@ -1,0 +1,57 @@
+package io.ctsync.sink.state;
+
+import io.ctsync.common.check.Advice;
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a sink takes a destination table to be whole: every record of this generation went into this very table.
+ *
+ * @param source the source table, as messages show it
+ * @param table the destination's, or the procedure that takes its rows
+ * @param tableId its object id or OID, or 0 for a procedure
+ * @param homeId that of the table in which this is stored. Restoring a dump gives both a new one, and loses no row.
+ * @param needsCopy why it isn't whole, or empty
+ */
+public record Replica(String source, String table, long tableId, long homeId, long generation, String needsCopy) {
+    /**
+     * What holds once a record has been bound to a table, given what held before.
+     *
+     * @param now where that record goes, with its generation
+     * @param isCopy whether that generation began with a copy
+     * @param loss what the sink itself found missing at the destination, or empty
+     */
+    public static Replica after(@Nullable Replica before, Replica now, boolean isCopy, String loss) {
+        if (before == null) {
+            return now.needing(now.generation, loss);
+        } else if (isCopy && now.generation > before.generation) {
+            return now;
+        }
+        boolean sameTable = now.tableId == 0
+                || (before.homeId == now.homeId ? before.tableId == now.tableId : before.table.equals(now.table));
+        String moved = before.table.equals(now.table)
+                ? "It was dropped or replaced at the destination."
+                : "The earlier rows went to " + before.table + ".";
+        String reason = !sameTable ? moved : !loss.isEmpty() ? loss : before.needsCopy;
+        return now.needing(Math.max(before.generation, now.generation), reason);
+    }
+
+    /** What the sink would conclude if the next record of this generation went to that table. */
+    public Replica at(TableName other, long otherId, long otherHomeId) {
+        return after(this, new Replica(source, other.toString(), otherId, otherHomeId, generation, ""), false, "");
+    }
+
+    public boolean isWhole() {
+        return needsCopy.isEmpty();
+    }
+
+    /** The one message for a table that isn't whole, whatever the cause. */
+    public static String message(Object table, Origin source, String reason) {
+        return "The table " + table + " needs a new copy. " + reason + " " + Advice.resync(source.name());
+    }
+
+    private Replica needing(long ofGeneration, String reason) {
+        return new Replica(source, table, tableId, homeId, ofGeneration, reason);
+    }
+}
