@@ -1,6 +1,7 @@
 package io.ctsync.common;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** A moment some time ahead. It can be set again, for work that recurs. */
@@ -25,7 +26,7 @@ public final class Deadline {
     }
 
     public Deadline restart() {
-        end = nanos.getAsLong() + length.toNanos();
+        end = nanos.getAsLong() + TimeUnit.NANOSECONDS.convert(length);
         return this;
     }
 

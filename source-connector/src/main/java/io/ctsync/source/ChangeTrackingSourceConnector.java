@@ -41,8 +41,7 @@ public final class ChangeTrackingSourceConnector extends SourceConnector {
 
     @Override
     public Config validate(Map<String, String> properties) {
-        return SourceOptionCheck.common(properties)
-                .toConfig(SourceCheck.run(properties, null).findings());
+        return SourceOptionCheck.common(properties).toConfig(SourceCheck.validate(properties));
     }
 
     @Override

@@ -57,7 +57,10 @@ public abstract class Subcommand implements Callable<Integer> {
     }
 
     protected ConnectorFile sourceFile() {
-        return ConnectorFile.read(requireNonNull(source), ConnectorFile.Role.SOURCE, sourceName);
+        if (requireNonNull(source).toString().isBlank()) {
+            throw Failure.badInput("Give the source's JSON with --source or CTSYNC_SOURCE.");
+        }
+        return ConnectorFile.read(source, ConnectorFile.Role.SOURCE, sourceName);
     }
 
     protected boolean json() {

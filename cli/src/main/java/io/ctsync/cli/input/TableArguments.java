@@ -44,7 +44,7 @@ public final class TableArguments {
                 throw Failure.badInput(name + " could be any of these, so write one of them: " + list(found));
             }
         }
-        NamePattern pattern = new NamePattern(name);
+        NamePattern pattern = new NamePattern("TABLE", name);
         List<InspectedTable> matches = tables.stream()
                 .filter(table -> pattern.matches(table.name().toString()))
                 .toList();

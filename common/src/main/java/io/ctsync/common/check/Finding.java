@@ -60,7 +60,7 @@ public record Finding(
     }
 
     public static Finding invalidOption(String key, String message) {
-        return Code.INVALID_OPTION.at(key, message).refusing(key);
+        return Code.INVALID_OPTION.at(key, message).invalidating(key);
     }
 
     public static boolean allowStart(List<Finding> findings) {
@@ -76,7 +76,8 @@ public record Finding(
         }
     }
 
-    public Finding refusing(String... keys) {
+    /** The same finding, as one that makes Connect's validation fail against these keys. */
+    public Finding invalidating(String... keys) {
         return new Finding(code, subject, message, fix, List.of(keys));
     }
 

@@ -29,10 +29,13 @@ public record OptionCheck(ConfigDef definition, Spelling spelling, Map<String, S
         return findings;
     }
 
-    public static Finding ofConnectionFailure(Endpoint endpoint, SQLException error) {
+    /** @param connected whether the error came after the login */
+    public static Finding ofFailure(Endpoint endpoint, SQLException error, boolean connected) {
         String cause = endpoint.describe(error);
         String message;
-        if (SqlErrors.isBadLogin(error)) {
+        if (connected) {
+            message = "The check couldn't be completed: " + cause + " Try again.";
+        } else if (SqlErrors.isBadLogin(error)) {
             message = "The server refused the login: " + cause + " Correct " + Endpoint.USER + " and "
                     + Endpoint.PASSWORD + ", or the login in " + Endpoint.URL + ".";
         } else if (SqlErrors.isUnknownDatabase(error)) {
@@ -49,14 +52,14 @@ public record OptionCheck(ConfigDef definition, Spelling spelling, Map<String, S
         if (user != null
                 && endpoint.url().startsWith(Endpoint.SQL_SERVER_PREFIX)
                 && (SqlErrors.isBadLogin(error) || SqlErrors.isUnknownDatabase(error))) {
-            String name = Tsql.quote(user);
+            String name = Tsql.quote(endpoint.withoutSecrets(user));
             message += " If it doesn't exist yet, run: CREATE LOGIN " + name
                     + " WITH PASSWORD = '<password>'; and in the database: CREATE USER " + name + " FOR LOGIN " + name
                     + ";";
         }
         return SqlErrors.isBadLogin(error) && endpoint.hasSeparatePassword()
-                ? Code.CONNECTION.at(Endpoint.USER, message).refusing(Endpoint.USER, Endpoint.PASSWORD)
-                : Code.CONNECTION.at(Endpoint.URL, message).refusing(Endpoint.URL);
+                ? Code.CONNECTION.at(Endpoint.USER, message).invalidating(Endpoint.USER, Endpoint.PASSWORD)
+                : Code.CONNECTION.at(Endpoint.URL, message).invalidating(Endpoint.URL);
     }
 
     /** Holds each refusal against the key to change. Validation has no warnings, so a misspelt key is named only where it explains one. */

@@ -20,7 +20,6 @@ import org.slf4j.LoggerFactory;
  *
  * @param options in which a part such as {@code <table>} stands for any name
  * @param guardAdvice for a key in plain form that asks to keep data safe, what to write in its place
- * /
  */
 public record Spelling(Collection<String> options, Function<String, Optional<String>> guardAdvice) {
     private static final Logger LOG = LoggerFactory.getLogger(Spelling.class);

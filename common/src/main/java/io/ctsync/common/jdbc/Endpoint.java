@@ -103,6 +103,14 @@ public final class Endpoint {
 
     /** The error's message without secrets. Callers don't chain the error itself, whose causes would be printed. */
     public String describe(SQLException error) {
+        String message = withoutSecrets(SqlErrors.withoutValues(error));
+        if (SqlErrors.isSocketTimeout(error)) {
+            return message + " (If the server is merely slow, raise socketTimeout in " + URL + ".)";
+        }
+        return error.getErrorCode() == 0 ? message : message + " (error " + error.getErrorCode() + ")";
+    }
+
+    public String withoutSecrets(String text) {
         Set<String> secrets = new TreeSet<>(
                 Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
         secrets.add(url);
@@ -113,14 +121,11 @@ public final class Endpoint {
                 .forEach(match ->
                         secrets.add(match.group(match.group(1) == null ? 2 : 1).strip()));
         secrets.remove("");
-        String message = SqlErrors.withoutValues(error);
+        String message = text;
         for (String secret : secrets) {
             message = message.replace(secret, "[hidden]");
         }
-        if (SqlErrors.isSocketTimeout(error)) {
-            return message + " (If the server is merely slow, raise socketTimeout in " + URL + ".)";
-        }
-        return error.getErrorCode() == 0 ? message : message + " (error " + error.getErrorCode() + ")";
+        return message;
     }
 
     /** Does the work for a person, who is told of its failure without the login's secrets. */

@@ -31,7 +31,7 @@ public record RecordVersion(
     }
 
     /** What it has in common with the other records of its generation and definition. */
-    public RecordVersion withoutPlace() {
+    public RecordVersion withoutRunAndVersion() {
         return new RecordVersion(tableCreated, generation, fullCopy, definition, 0, 0, databaseId);
     }
 }

@@ -54,7 +54,7 @@ public final class SinkConfig extends AbstractConfig {
 
     public SinkConfig(Map<String, String> properties) {
         super(definition(), properties, false);
-        sharedTables = NamePattern.listOf(getList(SHARED_TABLES));
+        sharedTables = NamePattern.listOf(SHARED_TABLES, getList(SHARED_TABLES));
     }
 
     public static ConfigDef definition() {

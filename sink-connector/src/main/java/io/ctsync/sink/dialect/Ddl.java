@@ -66,6 +66,11 @@ public interface Ddl {
     /** A query for at most so many rows of the table, which waits for no writer. */
     String someRows(TableName table, int limit);
 
+    /** What the database's own replication needs before rows may be deleted from a table that has no key. */
+    default Optional<String> allowDeletesWithoutKey(TableName table) {
+        return Optional.empty();
+    }
+
     String instantType();
 
     String now();

@@ -20,7 +20,7 @@ public interface Grants {
     List<String> createSchema(String schema) throws SQLException;
 
     /** The statements that would let the login create tables in the schema and write to them; none if it can. */
-    List<String> toCreateIn(String schema) throws SQLException;
+    List<String> toCreateIn(String schema, boolean withForeignKeys) throws SQLException;
 
     /** The statements that would let the login create any schema and table, for where the tables aren't known. */
     List<String> toCreateAnything() throws SQLException;

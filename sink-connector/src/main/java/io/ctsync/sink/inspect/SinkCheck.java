@@ -2,6 +2,7 @@ package io.ctsync.sink.inspect;
 
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.check.FindingException;
 import io.ctsync.common.config.OptionCheck;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
@@ -74,19 +75,27 @@ public final class SinkCheck {
         if (source.published()) {
             findings.addAll(PublicationLayout.findings(config));
         }
+        boolean connected = false;
+        String tsqlDatabase = null;
         try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
+            connected = true;
             Optional<String> unusable = dialect.databaseProblem();
-            if (unusable.isEmpty()) {
-                return new SinkCheck(dialect, config, source, findings).check();
+            if (unusable.isPresent()) {
+                findings.add(Code.DATABASE.at(Endpoint.URL, unusable.get()).invalidating(Endpoint.URL));
+            } else {
+                SinkCheck check = new SinkCheck(dialect, config, source, findings);
+                tsqlDatabase = check.grants.tsqlDatabase().orElse(null);
+                check.check();
             }
-            findings.add(Code.DATABASE.at(Endpoint.URL, unusable.get()).refusing(Endpoint.URL));
         } catch (SQLException e) {
-            findings.add(OptionCheck.ofConnectionFailure(config.endpoint(), e));
+            findings.add(OptionCheck.ofFailure(config.endpoint(), e, connected));
+        } catch (FindingException e) {
+            findings.add(e.finding());
         }
-        return new Result(findings, null);
+        return new Result(findings, tsqlDatabase);
     }
 
-    private Result check() throws SQLException {
+    private void check() throws SQLException {
         findings.addAll(new ProcedureFinder(dialect, config).findings());
         checkCollisions(config.naming().mappedTables(), true);
         List<SentTable> taken = source.tables().stream()
@@ -114,7 +123,6 @@ public final class SinkCheck {
         }
         checkSchemas();
         constraints.stream().filter(constraint -> constraint.touches(written)).forEach(this::checkConstraint);
-        return new Result(findings, grants.tsqlDatabase().orElse(null));
     }
 
     /** Gives the table that its rows go to, if there is one. */
@@ -175,15 +183,16 @@ public final class SinkCheck {
         for (Map.Entry<TableName, List<TableName>> table : sources.entrySet()) {
             planner.collision(table.getKey(), table.getValue())
                     .map(problem -> Code.TABLE_REFUSED.at(table.getKey(), problem))
-                    .map(finding -> preventsStart ? finding.refusing(SinkConfig.TABLE_MAPPING) : finding)
+                    .map(finding -> preventsStart ? finding.invalidating(SinkConfig.TABLE_MAPPING) : finding)
                     .ifPresent(this::addOnce);
         }
     }
 
     private void checkSchemas() throws SQLException {
-        schemasToCreateIn.add(config.stateSchema());
-        for (String schema : schemasToCreateIn) {
-            List<String> fix = grants.toCreateIn(schema);
+        Set<String> schemas = new TreeSet<>(schemasToCreateIn);
+        schemas.add(config.stateSchema());
+        for (String schema : schemas) {
+            List<String> fix = grants.toCreateIn(schema, schemasToCreateIn.contains(schema));
             if (!fix.isEmpty()) {
                 // Validation doesn't know the tables, so it must suggest enough for any.
                 boolean forAny =
@@ -194,7 +203,7 @@ public final class SinkCheck {
                         forAny ? grants.toCreateAnything() : fix);
                 findings.add(
                         schema.equals(config.stateSchema()) && !state.exist()
-                                ? finding.refusing(Endpoint.USER)
+                                ? finding.invalidating(Endpoint.USER)
                                 : finding);
             }
         }

@@ -17,7 +17,7 @@ public record RecordShape(SourceTable table, @Nullable RecordVersion stamp, bool
     }
 
     public static RecordShape of(SourceTable table, RecordVersion stamp) {
-        return new RecordShape(table, stamp.withoutPlace(), stamp.fullCopy());
+        return new RecordShape(table, stamp.withoutRunAndVersion(), stamp.fullCopy());
     }
 
     /** The shape that the table's next records will have. */
@@ -31,7 +31,7 @@ public record RecordShape(SourceTable table, @Nullable RecordVersion stamp, bool
         return table == change.table()
                 && (other == null
                         ? stamp == null && fullCopy == mayBeCopied(change)
-                        : other.withoutPlace().equals(stamp));
+                        : other.withoutRunAndVersion().equals(stamp));
     }
 
     /** Another connector's record says whether a snapshot read it. An unwrapped row doesn't, and so may be a copy's. */

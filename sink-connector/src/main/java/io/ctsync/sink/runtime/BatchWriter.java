@@ -77,8 +77,8 @@ public final class BatchWriter implements AutoCloseable {
         this.sweeper = new Sweeper(config, work, state.offsets(), destinationTables, copies);
         Generations generations =
                 new Generations(config, work, state.lineage(), copies, sweeper, metrics.logThrottle());
-        this.tables = new BadRecordHandler(
-                router, new TableLayout(router, state.lineage(), generations, committer, metrics), deadLetters);
+        TableLayout layout = new TableLayout(router, work, state.lineage(), generations, committer, metrics);
+        this.tables = new BadRecordHandler(config, work, destinationTables, layout, deadLetters);
         this.publications = new PublicationLayout(router, work, state, copies, committer, metrics);
     }
 

@@ -5,6 +5,7 @@ import io.ctsync.common.check.Finding.Code;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,13 +37,28 @@ public record PlanCheck(Dialect dialect, SinkConfig config) {
                     Code.TABLE_SHAPE.at(table, "It no longer fits its source, and auto.evolve is off.", statements));
         }
         for (TargetColumn column : writesRows ? plan.blocking() : List.<TargetColumn>of()) {
-            findings.add(Code.TABLE_SHAPE.at(
-                    table,
-                    "The column " + column.name()
-                            + " allows no NULL and has no default, and the source table has no such column. Name its counterpart in "
-                            + SinkConfig.COLUMN_MAPPING + ", or allow NULL.",
-                    dialect.ddl().alterColumn(table, column, column.allowingNull(true)) + ";"));
+            findings.add(ofUnfed(plan, column));
         }
         return findings;
+    }
+
+    /** A column that differs from a new one only by underscores is meant to be that one, and must keep its NOT NULL. */
+    private Finding ofUnfed(TablePlan plan, TargetColumn column) {
+        String problem = "The column " + column.name()
+                + " allows no NULL and has no default, and the source table has no such column. ";
+        for (Binding.Bound bound : plan.binding().columns()) {
+            String name = bound.source().name();
+            if (name.replace("_", "").equalsIgnoreCase(column.name().replace("_", ""))) {
+                return Code.TABLE_SHAPE.at(
+                        plan.table(),
+                        problem + "If it stands for " + name + ", add "
+                                + plan.binding().origin().name() + "." + name + ":" + column.name() + " to "
+                                + SinkConfig.COLUMN_MAPPING + ".");
+            }
+        }
+        return Code.TABLE_SHAPE.at(
+                plan.table(),
+                problem + "Name its counterpart in " + SinkConfig.COLUMN_MAPPING + ", or allow NULL.",
+                dialect.ddl().alterColumn(plan.table(), column, column.allowingNull(true)) + ";");
     }
 }

@@ -84,6 +84,10 @@ public final class StateTables {
             lineage().lock();
             if (!haveReplicas()) {
                 dialect.session().execute(sql.of(StateSql.CREATE_REPLICAS));
+                for (String statement : dialect.ddl().allowDeletesWithoutKey(sql.table("log")).stream()
+                        .toList()) {
+                    dialect.session().execute(statement);
+                }
             }
         }
         dialect.session().afterCommit(() -> ensured = true);

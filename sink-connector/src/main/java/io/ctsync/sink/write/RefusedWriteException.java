@@ -5,10 +5,10 @@ import static io.ctsync.sink.dialect.SqlLists.commas;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.types.ValueText;
-import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.dialect.StagedTable.Step;
 import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,9 +47,9 @@ public final class RefusedWriteException extends SQLException {
      * @param committed a stage with the same rows, which outlasts a rollback
      * @param preparation what each attempt begins with
      */
-    public SQLException withKey(Dialect dialect, StagedTable committed, SqlSession.Work preparation, String advice)
+    public SQLException withKey(UnitOfWork work, StagedTable committed, SqlSession.Work preparation, String advice)
             throws SQLException {
-        SqlSession session = dialect.session();
+        SqlSession session = work.dialect().session();
         long[] range = session.one("SELECT MIN(seq), MAX(seq) FROM " + committed.name(), row ->
                 new long[] {row.getLong(1), row.getLong(2)});
         long passes = range[0] - 1;
@@ -67,7 +67,7 @@ public final class RefusedWriteException extends SQLException {
                 }
                 fails = middle;
             }
-            dialect.rollback();
+            work.rollback();
         }
         List<String> names =
                 binding.key().stream().map(column -> column.source().name()).toList();

@@ -36,10 +36,14 @@ public record CallLog(SqlSession session) {
         return new ControlMessage.Call(procedure, call.entryVersion(), arguments(call.id()));
     }
 
-    /** The procedures that have announced a call. It also throws whatever reading their calls would. */
-    public List<TableName> procedures(long currentVersion) throws SQLException {
+    /** Reads nothing, and throws whatever reading the calls would. */
+    public void probe(long currentVersion) throws SQLException {
         forEach(currentVersion, currentVersion, call -> {});
         arguments(0);
+    }
+
+    /** The procedures that have announced a call. */
+    public List<TableName> procedures() throws SQLException {
         return session.list(
                 CallSql.ANNOUNCED_PROCEDURES, List.of(), row -> new TableName(row.getString(1), row.getString(2)));
     }

@@ -34,6 +34,6 @@ public record Database(String name, String user, boolean tracked, boolean allows
     }
 
     private Finding finding(String message, String... fix) {
-        return Finding.Code.DATABASE.at(name, message, fix).refusing(Endpoint.URL);
+        return Finding.Code.DATABASE.at(name, message, fix).invalidating(Endpoint.URL);
     }
 }

@@ -34,11 +34,11 @@ public final class PermissionCheck {
     /** @param inDoubt whether a grant could open what a guard is keeping out, so that none is suggested */
     public List<Finding> of(CatalogTable table, List<CatalogColumn> columns, List<Column> sent, boolean inDoubt)
             throws SQLException {
-        // One query reads them for all tables, so an instance serves one look at the database.
-        if (granted.isEmpty()) {
+        // One query reads them for all tracked tables, so an instance serves one look at the database.
+        if (!granted.containsKey(table.objectId())) {
             session.forEach(
-                    CatalogSql.PERMISSIONS,
-                    List.of(),
+                    table.tracked() ? CatalogSql.PERMISSIONS_ON_TRACKED : CatalogSql.PERMISSIONS_ON_ONE,
+                    table.tracked() ? List.of() : List.of(table.objectId()),
                     row -> granted.put(row.getInt(1), new Granted(row.getInt(2) == 1, row.getInt(3) == 1)));
         }
         TableName name = table.name();

@@ -360,7 +360,7 @@ public final class SourceConfig extends AbstractConfig {
         Map<String, String> filters = new TreeMap<>();
         originalsWithPrefix(ROW_FILTER_PREFIX)
                 .forEach((table, condition) ->
-                        filters.put(table, condition.toString().strip()));
+                        filters.put(table, Objects.toString(condition, "").strip()));
         filters.values().removeIf(String::isEmpty);
         return new Selection(
                 patterns(TABLE_INCLUDE),
@@ -389,7 +389,9 @@ public final class SourceConfig extends AbstractConfig {
             patterns.put(name, namedPatterns(tablesKey(name)));
         }
         return new Publications(
-                patterns.isEmpty() ? Map.of(Publications.DEFAULT, List.of(new NamePattern(".*"))) : patterns);
+                patterns.isEmpty()
+                        ? Map.of(Publications.DEFAULT, List.of(new NamePattern(PUBLICATIONS, ".*")))
+                        : patterns);
     }
 
     private static void checkPublications(String key, @Nullable Object value) {
@@ -404,11 +406,11 @@ public final class SourceConfig extends AbstractConfig {
 
     private List<NamePattern> namedPatterns(String key) {
         return NamePattern.listOf(
-                List.of(Objects.toString(originals().get(key), "").split(",")));
+                key, List.of(Objects.toString(originals().get(key), "").split(",")));
     }
 
     private List<NamePattern> patterns(String key) {
-        return NamePattern.listOf(getList(key));
+        return NamePattern.listOf(key, getList(key));
     }
 
     private static void checkPrefix(String key, @Nullable Object value) {

@@ -133,7 +133,7 @@ public record GuardedTable(
         Set<String> knownPatterns = Stream.concat(own.stream(), inherited.stream())
                 .map(GuardedColumn::pattern)
                 .collect(Collectors.toSet());
-        // An include list leaves out most columns, and only those of a table that it names could be renamed into it.
+        // Columns outside an include list are remembered only in tables that it names, to keep the offset small.
         boolean listed = columns.stream()
                 .anyMatch(column -> NamePattern.anyMatches(selection.columnIncludes(), table + "." + column.name()));
         int newlyExcluded = 0;

@@ -3,6 +3,7 @@ package io.ctsync.source.inspect;
 import io.ctsync.common.Durations;
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.check.Finding.Code;
+import io.ctsync.common.check.FindingException;
 import io.ctsync.common.config.OptionCheck;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlSession;
@@ -36,40 +37,61 @@ public final class SourceCheck {
 
     private SourceCheck() {}
 
+    /** For Connect, which has no use for a preview, and so isn't kept waiting for one. */
+    public static List<Finding> validate(Map<String, String> properties) {
+        return run(properties, null, false).findings();
+    }
+
     /** @param offsets the connector's, or null to go by the config alone */
     public static Result run(
             Map<String, String> properties, @Nullable Map<Map<String, String>, Map<String, Object>> offsets) {
+        return run(properties, offsets, true);
+    }
+
+    private static Result run(
+            Map<String, String> properties,
+            @Nullable Map<Map<String, String>, Map<String, Object>> offsets,
+            boolean listsCalls) {
+        String database = null;
         List<Finding> findings = new ArrayList<>();
         SourceConfig config = SourceOptionCheck.run(properties, findings).orElse(null);
         if (config != null) {
             try (SqlSession session =
                     config.endpoint().openSqlServer(SourceConfig.APPLICATION, Endpoint.VALIDATION_LOGIN_SECONDS)) {
                 SourceDatabase source = new SourceDatabase(config, session, offsets);
+                database = source.database.name();
                 findings.addAll(source.database.findings(config.readsSnapshots()));
                 if (!source.database.isUnusable()) {
-                    return check(source, findings);
+                    return check(source, properties, findings, listsCalls);
                 }
             } catch (SQLException e) {
-                findings.add(OptionCheck.ofConnectionFailure(config.endpoint(), e));
+                findings.add(OptionCheck.ofFailure(config.endpoint(), e, database != null));
+            } catch (FindingException e) {
+                findings.add(e.finding());
             }
         }
         return new Result(
                 findings,
-                null,
+                database,
                 new SourcePreview(List.of(), config != null && config.isPublished(), List.of(), true),
                 false);
     }
 
-    private static Result check(SourceDatabase source, List<Finding> findings) throws SQLException {
+    private static Result check(
+            SourceDatabase source, Map<String, String> properties, List<Finding> findings, boolean listsCalls)
+            throws SQLException {
         Optional<DatabaseVersion> now = source.catalog.now("");
         if (now.isPresent()) {
-            checkRetention(source, findings);
+            checkRetention(source, properties, findings);
         }
         List<SentTable> tables = new TableCheck(source, findings).run();
         List<TableName> calls = List.of();
         try {
             if (now.isPresent() && source.config.getBoolean(SourceConfig.CALLS)) {
-                calls = new CallLog(source.session).procedures(now.get().version());
+                source.readFromSnapshots();
+                CallLog log = new CallLog(source.session);
+                log.probe(now.get().version());
+                calls = listsCalls ? log.procedures() : calls;
             }
         } catch (SQLException e) {
             findings.add(Finding.invalidOption(
@@ -82,7 +104,8 @@ public final class SourceCheck {
                 source.mayKeepOutMore());
     }
 
-    private static void checkRetention(SourceDatabase source, List<Finding> findings) throws SQLException {
+    private static void checkRetention(SourceDatabase source, Map<String, String> properties, List<Finding> findings)
+            throws SQLException {
         String database = source.database.name();
         Duration retention =
                 source.catalog.retentionMs().map(Duration::ofMillis).orElse(null);
@@ -93,6 +116,7 @@ public final class SourceCheck {
                             "AUTO_CLEANUP is off, or this login can't see the setting. Without it, Change Tracking's tables grow without end."));
             return;
         }
+        findings.addAll(new TopicRetentionCheck(properties, retention).run());
         String period = "Change Tracking keeps changes for " + Durations.text(retention.toSeconds());
         if (retention.toMillis() <= source.config.getLong(SourceConfig.HEARTBEAT_INTERVAL)) {
             findings.add(Code.INVALID_OPTION.at(

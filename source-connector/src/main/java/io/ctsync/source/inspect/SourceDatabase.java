@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The source database, as the connector's login and config see it. */
@@ -53,17 +54,20 @@ final class SourceDatabase {
         this.database = catalog.database();
         this.offsets = new SourceOffsets(database.name(), Objects.requireNonNullElse(offsets, Map.of()));
         this.knowsOffsets = offsets != null;
+    }
+
+    /** From now on no writer waits for what is read here, if the database allows that. */
+    void readFromSnapshots() throws SQLException {
         if (database.allowsSnapshots()) {
-            // No writer then waits for what is read here.
             session.connection().setTransactionIsolation(ISQLServerConnection.TRANSACTION_SNAPSHOT);
         }
     }
 
-    /** Every table that the config selects, tracked or not, in the order of their names. */
-    List<InspectedTable> selected(List<CatalogTable> all) throws SQLException {
+    /** The wanted ones of the tables that the config selects, in the order of their names. */
+    List<InspectedTable> selected(List<CatalogTable> all, Predicate<CatalogTable> wanted) throws SQLException {
         Selection selection = config.selection();
         List<CatalogTable> tables = all.stream()
-                .filter(table -> selection.includes(table.name()))
+                .filter(table -> wanted.test(table) && selection.includes(table.name()))
                 .sorted(Comparator.comparing(CatalogTable::name))
                 .toList();
         Map<Integer, List<CatalogColumn>> columns = ColumnCatalog.read(

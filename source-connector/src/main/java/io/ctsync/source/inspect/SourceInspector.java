@@ -40,7 +40,11 @@ public final class SourceInspector implements AutoCloseable {
             Map<String, String> properties, @Nullable Map<Map<String, String>, Map<String, Object>> offsets) {
         config = new SourceConfig(properties);
         session = ask(() -> config.endpoint().openSqlServer("ctsync-cli", Endpoint.LOGIN_SECONDS));
-        source = ask(() -> new SourceDatabase(config, session, offsets));
+        source = ask(() -> {
+            SourceDatabase database = new SourceDatabase(config, session, offsets);
+            database.readFromSnapshots();
+            return database;
+        });
         hiddenData = new HiddenDataCheck(session, config);
     }
 
@@ -59,7 +63,7 @@ public final class SourceInspector implements AutoCloseable {
 
     /** Every table that the config selects, tracked or not, in the order of their names. */
     public List<InspectedTable> tables() {
-        return ask(() -> source.selected(source.catalog.allTables()));
+        return ask(() -> source.selected(source.catalog.allTables(), any -> true));
     }
 
     /** The tables that it has ever sent, as far as its offsets are at hand. */

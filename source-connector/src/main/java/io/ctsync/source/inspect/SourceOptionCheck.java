@@ -96,7 +96,7 @@ public final class SourceOptionCheck {
             return;
         }
         int needed = config.selection().publications().patterns().size();
-        String tasks = properties.getOrDefault("tasks.max", "1").strip();
+        String tasks = Objects.toString(properties.get("tasks.max"), "1").strip();
         if (tasks.matches("\\d{1,9}") && Integer.parseInt(tasks) < needed) {
             refuse("tasks.max", "Each publication needs a task of its own. Set it to " + needed + ".");
         }

@@ -54,17 +54,20 @@ final class TableCheck {
 
     /** Adds the findings, and gives the tables that will be replicated once their fixes have run. */
     List<SentTable> run() throws SQLException {
-        List<InspectedTable> selected = source.selected(visible);
-        List<InspectedTable> tracked =
-                selected.stream().filter(InspectedTable::isTracked).toList();
+
         Publications publications = selection.publications();
         List<NamePattern> patterns = new ArrayList<>(selection.tableIncludes());
         if (!publications.patterns().containsKey(Publications.DEFAULT) && patterns.isEmpty()) {
             publications.patterns().values().forEach(patterns::addAll);
         }
-        List<SentTable> replicated = new ArrayList<>();
         // With no pattern the config means the tables that are tracked, so the others are wanted only if there is none.
-        for (InspectedTable table : patterns.isEmpty() && !tracked.isEmpty() ? tracked : selected) {
+        boolean wantsUntracked = !patterns.isEmpty()
+                || visible.stream().noneMatch(table -> table.tracked() && selection.includes(table.name()));
+        List<InspectedTable> selected = source.selected(visible, table -> wantsUntracked || table.tracked());
+        List<InspectedTable> tracked =
+                selected.stream().filter(InspectedTable::isTracked).toList();
+        List<SentTable> replicated = new ArrayList<>();
+        for (InspectedTable table : selected) {
             if (table.isTracked() || checkUntracked(table, tracked.isEmpty())) {
                 checkTable(table);
                 replicated.add(table.sent());
@@ -72,7 +75,10 @@ final class TableCheck {
         }
         for (NamePattern pattern : patterns) {
             if (matching(pattern).findAny().isEmpty()) {
-                add(ofUnmatched(pattern), !selection.tableIncludes().isEmpty(), SourceConfig.TABLE_INCLUDE);
+                add(
+                        explainPatternWithoutTable(pattern),
+                        !selection.tableIncludes().isEmpty(),
+                        SourceConfig.TABLE_INCLUDE);
             }
         }
         if (patterns.isEmpty() && visible.isEmpty()) {
@@ -82,7 +88,7 @@ final class TableCheck {
                             "The user " + user
                                     + " sees no table. Let it see those of the schema dbo, and check again; for other schemas, name the tables in table.include.list.",
                             FixSql.showSchema("dbo", user))
-                    .refusing(SourceConfig.TABLE_INCLUDE));
+                    .invalidating(SourceConfig.TABLE_INCLUDE));
         }
         findings.addAll(source.guards().unmatched());
         findings.addAll(UnmatchedGuards.ofColumns(
@@ -139,7 +145,7 @@ final class TableCheck {
                 .forEach(finding -> add(finding, table.isTracked(), Endpoint.USER));
     }
 
-    private Finding ofUnmatched(NamePattern pattern) throws SQLException {
+    private Finding explainPatternWithoutTable(NamePattern pattern) throws SQLException {
         Matcher plain = PLAIN_NAME.matcher(pattern.toString());
         if (plain.matches()) {
             TableName name = new TableName(plain.group(1), plain.group(2));
@@ -178,7 +184,7 @@ final class TableCheck {
                 problem = hiddenData.ofRows(table.name(), table.key(), 0);
             }
             problem.ifPresent(message ->
-                    findings.add(Code.HIDDEN_DATA.at(table.name(), message).refusing(Endpoint.USER)));
+                    findings.add(Code.HIDDEN_DATA.at(table.name(), message).invalidating(Endpoint.USER)));
         }
     }
 
@@ -203,6 +209,6 @@ final class TableCheck {
     }
 
     private void add(Finding finding, boolean preventsStart, String option) {
-        findings.add(preventsStart ? finding.refusing(option) : finding);
+        findings.add(preventsStart ? finding.invalidating(option) : finding);
     }
 }

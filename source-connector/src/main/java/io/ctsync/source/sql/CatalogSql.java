@@ -43,12 +43,17 @@ public final class CatalogSql {
 
     public static final String TRACKED_TABLES = ALL_TABLES + " AND ct.object_id IS NOT NULL";
 
-    public static final String PERMISSIONS = """
+    private static final String PERMISSIONS = """
             SELECT t.object_id,
                 HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(t.name), 'OBJECT', 'SELECT'),
                 HAS_PERMS_BY_NAME(QUOTENAME(s.name) + N'.' + QUOTENAME(t.name), 'OBJECT', 'VIEW CHANGE TRACKING')
             FROM sys.tables AS t
             JOIN sys.schemas AS s ON s.schema_id = t.schema_id""";
+
+    public static final String PERMISSIONS_ON_TRACKED =
+            PERMISSIONS + " JOIN sys.change_tracking_tables AS ct ON ct.object_id = t.object_id";
+
+    public static final String PERMISSIONS_ON_ONE = PERMISSIONS + " WHERE t.object_id = ?";
 
     /** Only SQL Server from 2022 on, and Azure SQL, grant it per column. */
     public static final String MAY_UNMASK = """

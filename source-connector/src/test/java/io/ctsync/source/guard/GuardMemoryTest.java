@@ -27,7 +27,7 @@ class GuardMemoryTest {
                 List.of(),
                 List.of(),
                 List.of(),
-                NamePattern.listOf(List.of(columns)),
+                NamePattern.listOf("column.exclude.list", List.of(columns)),
                 Map.of(),
                 List.of(),
                 new Publications(Map.of()));

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -183,6 +186,57 @@ class CheckTest extends Fixture {
         assertThat(cli.run("check").out())
                 .contains("The source is ready.", "WARNING dbo.t: It has rows already", "Ready to replicate");
         assertThat(cli.run("verify", "--settle", "0").out()).contains("1 extra: (id=1)");
+    }
+
+    @Test
+    void aColumnThatDiffersByUnderscoresIsMappedAndKeepsItsNotNull() {
+        open(new Pipeline(Destination.POSTGRES))
+                .track("t", "id int PRIMARY KEY, FirstName nvarchar(9) NOT NULL", "INSERT t VALUES (1, 'a')");
+        p.prepare("t", "", "id int PRIMARY KEY, first_name text NOT NULL");
+        assertThat(cli.run("check").out())
+                .contains("add dbo.t.FirstName:first_name to column.mapping")
+                .doesNotContain("DROP NOT NULL");
+        sink("column.mapping", "dbo.t.FirstName:first_name");
+        assertThat(cli.run("check").exit()).isZero();
+        p.source.start();
+        p.sync();
+        assertThat(p.rows("SELECT * FROM dbo.t")).containsExactly("1|a");
+    }
+
+    @Test
+    void topicsThatForgetSoonerThanChangeTrackingAreAWarning() {
+        open(new Pipeline(Destination.POSTGRES)).track("t", T);
+        source("topic.creation.default.cleanup.policy", "compact");
+        assertThat(cli.run("check").out())
+                .contains("WARNING topic.creation.default.delete.retention.ms", "tombstones for 1d 0h", "172800000");
+        source("topic.creation.default.delete.retention.ms", "172800000");
+        source("topic.creation.groups", " short ");
+        source("topic.creation.short.cleanup.policy", "delete");
+        source("topic.creation.short.retention.ms", "3600000");
+        assertThat(cli.run("check").out())
+                .contains("WARNING topic.creation.short.retention.ms")
+                .doesNotContain("creation.default");
+        source("topic.creation.short.retention.ms", "-1");
+        assertThat(cli.run("check").out()).contains("The source is ready.");
+    }
+
+    @Test
+    void aScriptKeepsToItsDatabaseAlsoIfTheCheckIsCutShort() throws SQLException {
+        open(new Pipeline(Destination.SQLSERVER)).track("orders", T);
+        source("connection.url", newUser(p.from) + ";lockTimeout=50");
+        source("table.include.list", "dbo.aaa, dbo.orders");
+        String user = " TO u_" + p.from.name();
+        p.from.execute(
+                "CREATE TABLE aaa (" + T + ")",
+                "GRANT VIEW CHANGE TRACKING ON SCHEMA::dbo" + user,
+                "GRANT SELECT ON orders (id, v)" + user);
+        try (Connection other = p.from.connect();
+                Statement statement = other.createStatement()) {
+            statement.execute("BEGIN TRAN; ALTER TABLE orders ADD z int");
+            Cli.Result result = cli.run("check", "--script", "source");
+            assertThat(result.err()).contains("couldn't be completed");
+            assertThat(result.out()).startsWith("USE [").contains("IF DB_NAME()", "[aaa] ENABLE CHANGE_TRACKING");
+        }
     }
 
     @Test

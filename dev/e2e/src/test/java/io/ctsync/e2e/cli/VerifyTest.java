@@ -4,9 +4,11 @@ import static io.ctsync.e2e.harness.Pipeline.T;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ctsync.cli.Ctsync;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Samples;
+import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
@@ -205,6 +207,20 @@ class VerifyTest extends Fixture {
         assertThat(cli.run(connected).out()).contains("1 differing: (id=1)", "history is lost");
         p.from.execute("INSERT t VALUES (2, 'd')", "TRUNCATE TABLE t");
         assertThat(verify().out()).contains("1 extra", "no longer reaches back");
+    }
+
+    @Test
+    void aRefusedLoginEndsItAtOnceAndAnEmptySourceIsNamed() {
+        open(new Pipeline(Destination.SQLSERVER)).track("t", T).track("u", T);
+        cli.sink.put("connection.url", p.to.url("nobody", PASSWORD));
+        Cli.Result result = cli.run("verify", "--json");
+        assertThat(result.json().path("error").asText()).contains("The destination database failed");
+        assertThat(result.exit()).isEqualTo(3);
+
+        StringWriter err = new StringWriter();
+        assertThat(Ctsync.run(new PrintWriter(err), new PrintWriter(err), "verify", "--source", ""))
+                .isEqualTo(2);
+        assertThat(err).asString().contains("--source or CTSYNC_SOURCE");
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.ctsync.e2e.pipeline;
 
 import static io.ctsync.e2e.harness.Pipeline.T;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
@@ -169,6 +170,17 @@ class ValidationTest {
                 p.source.with("table.exclude.list", "dbo.typo").validate(), "table.exclude.list", "matches no table");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"table.include.list", "table.exclude.list", "column.exclude.list"})
+    void aPatternThatWouldNeverFinishIsRefusedByValidationAndByTheConnector(String key) {
+        p.track("a_table_with_a_name_of_ordinary_length", T);
+        assertError(p.source.with(key, "(.*){20}x").validate(), key, "takes too long");
+        assertThatThrownBy(() -> {
+                    throw p.source.unvalidated().start().awaitFailure();
+                })
+                .hasMessageContainingAll(key, "takes too long");
+    }
+
     @Test
     void badFilters() {
         assertError(p.source.with("row.filter.dbo.t", "typo = 1").validate(), "row.filter.dbo.t", "typo");
@@ -240,6 +252,38 @@ class ValidationTest {
         assertThat(p.sink.validate()).isEmpty();
         p.source.start();
         p.mirror();
+    }
+
+    @Test
+    void theSinksOwnSchemaNeedsNoRightToMakeForeignKeys() {
+        p.to.execute(
+                "CREATE USER " + login + " FOR LOGIN " + login,
+                "CREATE SCHEMA st",
+                "GRANT CREATE TABLE TO " + login,
+                "GRANT SELECT, INSERT, UPDATE, DELETE, ALTER ON SCHEMA::st TO " + login);
+        p.sink.with("connection.url", p.to.url(login, PASSWORD))
+                .with("state.schema", "st")
+                .with("schema.mapping", "dbo:st");
+        assertThat(p.sink.validate()).isEmpty();
+        p.source.start();
+        p.sync();
+        assertThat(p.rows("SELECT v FROM st.t")).containsExactly("a");
+    }
+
+    @Test
+    void aLoginThatIsItsOwnPasswordIsNotRepeated() {
+        p.source
+                .with("connection.url", p.from.jdbcUrl().withoutCredentials().text())
+                .with("connection.user", PASSWORD)
+                .with("connection.password", PASSWORD);
+        assertThat(p.source.validate()).asString().contains("CREATE LOGIN").doesNotContain(PASSWORD);
+    }
+
+    @Test
+    void theLongestHeartbeatIntervalRuns() {
+        p.source.with("heartbeat.interval.ms", Long.MAX_VALUE).start();
+        p.mirror();
+        p.mirror("UPDATE t SET v = 'b'");
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -158,6 +159,19 @@ class VerificationTest {
         p.to.execute("DELETE FROM dbo.t");
         p.until(() ->
                 assertThat(p.rows(RESULTS)).contains("dbo.t|MISMATCH|The source has 1 rows, and the destination 0."));
+    }
+
+    @Test
+    void aDestinationMayPublishAllItsTablesInTurn() {
+        p = new Pipeline(Destination.POSTGRES)
+                .track("t", "id int PRIMARY KEY, v int NOT NULL", "INSERT t VALUES (1, 1)");
+        p.prepare("t", "", "id int PRIMARY KEY, v int NOT NULL CONSTRAINT by_v UNIQUE");
+        p.to.execute("ALTER TABLE dbo.t REPLICA IDENTITY USING INDEX by_v", "CREATE PUBLICATION onward FOR ALL TABLES");
+        p.source.with("incremental.snapshot.chunk.size", 1).inStep();
+        start();
+        p.mirror("UPDATE t SET v = 2");
+        p.until(() -> assertThat(p.rows(RESULTS)).contains("dbo.t|OK|1 rows"));
+        assertThat(p.rows("SELECT 1 FROM pg_index WHERE indisreplident")).hasSize(1);
     }
 
     private void awaitDigests() {

@@ -15,6 +15,7 @@ final class PostgresConstraints {
 
     private static final String RESTORE_PATH = "SELECT set_config('search_path', ?, true)";
 
+    /** One that is its table's replica identity is never suspended: the table would lose that, and refuse updates. */
     private static final String CONSTRAINTS = """
             SELECT k.conname, n.nspname, c.relname, pg_get_constraintdef(k.oid), pn.nspname, p.relname,
                 k.contype = 'f' AND (k.confdeltype NOT IN ('a', 'r') OR k.confupdtype NOT IN ('a', 'r'))
@@ -24,6 +25,7 @@ final class PostgresConstraints {
             LEFT JOIN pg_class p ON p.oid = k.confrelid
             LEFT JOIN pg_namespace pn ON pn.oid = p.relnamespace
             WHERE k.contype IN ('f', 'u') AND k.conparentid = 0 AND n.nspname !~ '^pg_'
+              AND NOT (k.contype = 'u' AND EXISTS (SELECT 1 FROM pg_index i WHERE i.indexrelid = k.conindid AND i.indisreplident))
             ORDER BY k.oid""";
 
     /** A partitioned table's index would come back without its partitions'. */

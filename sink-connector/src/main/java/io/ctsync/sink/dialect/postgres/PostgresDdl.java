@@ -126,6 +126,14 @@ record PostgresDdl(InexactMode mode) implements Ddl {
         return "SELECT 1 AS n FROM " + quote(table) + " LIMIT " + limit;
     }
 
+    /** Only the table's owner may do it, and a destination without a publication of its own doesn't need it. */
+    @Override
+    public Optional<String> allowDeletesWithoutKey(TableName table) {
+        String body = "BEGIN ALTER TABLE " + quote(table)
+                + " REPLICA IDENTITY FULL; EXCEPTION WHEN insufficient_privilege THEN NULL; END";
+        return Optional.of("DO " + literal(body, SqlType.of(Kind.NVARCHAR)));
+    }
+
     @Override
     public String instantType() {
         return "timestamptz(3)";

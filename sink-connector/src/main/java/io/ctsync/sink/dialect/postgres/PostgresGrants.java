@@ -61,7 +61,7 @@ final class PostgresGrants implements Grants {
     }
 
     @Override
-    public List<String> toCreateIn(String schema) throws SQLException {
+    public List<String> toCreateIn(String schema, boolean withForeignKeys) throws SQLException {
         List<Boolean> allowed = session.list(SCHEMA, List.of(schema), row -> row.getBoolean(1) && row.getBoolean(2));
         if (allowed.isEmpty() ? session.one(CREATES_SCHEMAS, row -> row.getBoolean(1)) : allowed.get(0)) {
             return List.of();

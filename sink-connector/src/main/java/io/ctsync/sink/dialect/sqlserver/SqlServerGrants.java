@@ -56,13 +56,13 @@ final class SqlServerGrants implements Grants {
     }
 
     @Override
-    public List<String> toCreateIn(String schema) throws SQLException {
+    public List<String> toCreateIn(String schema, boolean withForeignKeys) throws SQLException {
         String database = Tsql.quote(who.get(0));
         String on = " ON SCHEMA::" + Tsql.quote(schema);
         List<String> statements = new ArrayList<>(grant(lacking(database, "DATABASE", List.of("CREATE TABLE")), ""));
         List<String> create = createSchema(schema);
         if (create.isEmpty()) {
-            statements.addAll(grant(lacking(Tsql.quote(schema), "SCHEMA", CREATE), on));
+            statements.addAll(grant(lacking(Tsql.quote(schema), "SCHEMA", withForeignKeys ? CREATE : ALTER), on));
         } else if (!lacking(database, "DATABASE", List.of("CREATE SCHEMA")).isEmpty()) {
             statements.addAll(create);
         }

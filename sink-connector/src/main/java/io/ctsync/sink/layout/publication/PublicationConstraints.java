@@ -111,7 +111,7 @@ final class PublicationConstraints {
         constraints = null;
     }
 
-    /** Comes after the window's rows. It restores and creates the constraints of the tables that are copied. */
+    /** Comes after the window's rows. It restores and creates the constraints of the tables whose copy is over. */
     void restoreFor(PublicationMembers roster) throws SQLException {
         PublicationState now = state();
         // A foreign key with an end that has left the publication stays off, since nothing keeps that end current.

@@ -133,7 +133,7 @@ final class WindowApplier {
                 .filter(constraint ->
                         constraint.touches(List.of(refusal.binding().table())))
                 .toList();
-        return refusal.withKey(dialect, refusal.stage(), () -> publicationConstraints.switchOff(constraints), "");
+        return refusal.withKey(work, refusal.stage(), () -> publicationConstraints.switchOff(constraints), "");
     }
 
     /** Applies the window in one order. It gives the entries for the log, or none if that order isn't safe for these tables. */

@@ -3,11 +3,13 @@ package io.ctsync.sink.layout.table;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.schema.DestinationTables;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.write.ChangeRouter;
+import io.ctsync.sink.state.UnitOfWork;
 import io.ctsync.sink.write.RefusedWriteException;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,7 +27,11 @@ import org.slf4j.LoggerFactory;
  * @param deadLetters null to stop at a bad row
  */
 public record BadRecordHandler(
-        ChangeRouter router, TableLayout layout, @Nullable ErrantRecordReporter deadLetters) {
+        SinkConfig config,
+        UnitOfWork work,
+        DestinationTables tables,
+        TableLayout layout,
+        @Nullable ErrantRecordReporter deadLetters) {
     private static final Logger LOG = LoggerFactory.getLogger(BadRecordHandler.class);
 
     public void write(List<DecodedRecord> batch) throws SQLException {
@@ -35,7 +41,7 @@ public record BadRecordHandler(
         }
         if (deadLetters != null) {
             // Someone may have altered the table to take such rows.
-            router.tables().forget();
+            tables.forget();
             isolate(batch, deadLetters);
         } else if (failure instanceof SQLException refused) {
             throw refused instanceof RefusedWriteException refusal ? layout.withKey(refusal) : refused;
@@ -63,7 +69,7 @@ public record BadRecordHandler(
 
     private void reject(DecodedRecord event, Exception failure, ErrantRecordReporter reporter) throws SQLException {
         String reason = failure instanceof SQLException refused
-                ? router.config().endpoint().describe(refused)
+                ? config.endpoint().describe(refused)
                 : String.valueOf(failure.getMessage()).replaceFirst("; then restart the task.*", ".");
         try {
             // The report is awaited, since the offset that is committed next puts the record out of reach.
@@ -98,7 +104,7 @@ public record BadRecordHandler(
             if (e instanceof SQLException refused && !layout.isToBlameOnRows(refused)) {
                 throw refused;
             }
-            router.dialect().rollback();
+            work.rollback();
             return e;
         }
     }

@@ -46,6 +46,7 @@ public final class TableLayout {
 
     private final Dialect dialect;
     private final ChangeRouter router;
+    private final UnitOfWork work;
     private final LineageStore lineage;
     private final OffsetCommitter committer;
     private final SinkMetrics metrics;
@@ -56,12 +57,14 @@ public final class TableLayout {
 
     public TableLayout(
             ChangeRouter router,
+            UnitOfWork work,
             LineageStore lineage,
             Generations generations,
             OffsetCommitter committer,
             SinkMetrics metrics) {
         this.dialect = router.dialect();
         this.router = router;
+        this.work = work;
         this.lineage = lineage;
         this.generations = generations;
         this.committer = committer;
@@ -122,10 +125,10 @@ public final class TableLayout {
     /** The refusal, with the key of the row that caused it. The caller has rolled back. */
     SQLException withKey(RefusedWriteException refusal) throws SQLException {
         Batch batch = requireNonNull(applying);
-        StagedTable stage = new UnitOfWork(dialect).get(() -> load(batch));
+        StagedTable stage = work.get(() -> load(batch));
         String advice =
                 " If this is a foreign key or a unique index that holds at the source: " + ConstraintCheck.WAYS_OUT;
-        return refusal.withKey(dialect, stage, () -> {}, SqlErrors.isConstraintViolation(refusal) ? advice : "");
+        return refusal.withKey(work, stage, () -> {}, SqlErrors.isConstraintViolation(refusal) ? advice : "");
     }
 
     private RowCounts apply(Batch batch, CopyStore.States states, boolean spares) throws SQLException {
