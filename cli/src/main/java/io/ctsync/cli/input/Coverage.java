@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +35,13 @@ public record Coverage(List<InspectedTable> tracked, List<Omission> stranded, Li
         Map<TableName, Origin> replicatedOnce = new TreeMap<>();
         (destination == null ? source.tablesWithOffsets() : fed.keySet())
                 .stream().filter(source::selects).forEach(origin -> replicatedOnce.put(origin.name(), origin));
-        // Dropping its copy at the destination is how a table is retired.
+        // Dropping its copy at the destination is how a table is retired, unless another source table shares that.
+        Map<TableName, Long> feeds = fed.values().stream()
+                .flatMap(List::stream)
+                .collect(Collectors.groupingBy(table -> table, Collectors.counting()));
         Predicate<Origin> hasCopy = origin -> destination == null
-                || fed.getOrDefault(origin, List.of()).stream().anyMatch(destination::hasTable);
+                || fed.getOrDefault(origin, List.of()).stream()
+                        .anyMatch(table -> feeds.getOrDefault(table, 0L) == 1 && destination.hasTable(table));
         Coverage coverage = new Coverage(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (InspectedTable table : source.tables()) {
             String name = table.name().toString();

@@ -10,6 +10,7 @@ import io.ctsync.sink.inspect.SinkState;
 import io.ctsync.source.inspect.InspectedTable;
 import io.ctsync.source.inspect.SourceInspector;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class ReplicaCheck {
     private final SourceInspector source;
     private final DestinationInspector destination;
     private final SinkState sink;
+    private final Map<String, String> mismatches;
     private final boolean hasTransforms;
 
     /** @param hasTransforms whether records may be dropped on their way, so that row counts say nothing */
@@ -28,6 +30,7 @@ final class ReplicaCheck {
         this.source = source;
         this.destination = destination;
         this.sink = destination.state();
+        this.mismatches = source.isPublished() ? destination.openMismatches() : Map.of();
         this.hasTransforms = hasTransforms;
     }
 
@@ -73,7 +76,7 @@ final class ReplicaCheck {
                 && source.sendsChanges()
                 && !hasTransforms
                 && destination.hasTableFor(table.sent());
-        return sink.mismatch(replica)
+        return Optional.ofNullable(mismatches.get(replica.name().toString()))
                 .map(detail -> "Its last verification found a difference. " + detail)
                 .or(() -> countable ? differenceInRows(table, replica, applied) : Optional.empty());
     }

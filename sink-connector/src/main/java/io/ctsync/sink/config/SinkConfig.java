@@ -270,6 +270,11 @@ public final class SinkConfig extends AbstractConfig {
         return toleratesErrors() && !connectOption(DEAD_LETTER_TOPIC).isEmpty();
     }
 
+    /** Whether Connect may keep a record from the task, which then never sees that offset. */
+    public boolean maySkipRecords() {
+        return toleratesErrors() || !connectOption("transforms").isEmpty();
+    }
+
     public boolean subscribesTo(String topic) {
         String regex = connectOption(SinkTask.TOPICS_REGEX_CONFIG);
         try {

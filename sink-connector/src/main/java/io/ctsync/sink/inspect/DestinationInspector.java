@@ -93,7 +93,13 @@ public final class DestinationInspector implements AutoCloseable {
     }
 
     public SinkState state() {
-        return ask((dialect, state) -> new SinkState(dialect, config, state));
+        return ask((dialect, state) -> new SinkState(state));
+    }
+
+    /** By destination table, what its last verification found to differ. It reads the whole sync log. */
+    public Map<String, String> openMismatches() {
+        return ask((dialect, state) ->
+                state.exist() ? new SyncLog(dialect, config, entries -> {}).openMismatches() : Map.of());
     }
 
     public boolean hasTable(TableName table) {

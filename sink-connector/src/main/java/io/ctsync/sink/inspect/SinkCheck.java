@@ -202,7 +202,7 @@ public final class SinkCheck {
                         "The user " + grants.user() + " can't create tables in the schema " + schema + ".",
                         forAny ? grants.toCreateAnything() : fix);
                 findings.add(
-                        schema.equals(config.stateSchema()) && !state.exist()
+                        schema.equals(config.stateSchema()) && !state.haveReplicas()
                                 ? finding.invalidating(Endpoint.USER)
                                 : finding);
             }

@@ -81,7 +81,7 @@ public final class DestinationTables {
                 settle(shape);
             }
         }
-        replicas.stopAtFirstLoss(work);
+        replicas.stopAtFirstLoss();
         // Following a later shape may have changed the table under an earlier one.
         Map<RecordShape, TableWriter> bound = new HashMap<>();
         for (RecordShape shape : shapes) {

@@ -10,10 +10,10 @@ import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +31,7 @@ final class ReplicaWatch {
     /** The messages for the tables that were marked since the last {@link #stopAtFirstLoss}. */
     private final Map<Origin, String> marked = new LinkedHashMap<>();
 
+    private boolean markedTheFirst;
     private @Nullable Long homeId;
 
     ReplicaWatch(Dialect dialect, SinkConfig config, StateTables state, SyncLog log) {
@@ -57,6 +58,7 @@ final class ReplicaWatch {
         if (next == null || next.equals(stored)) {
             return;
         }
+        markedTheFirst |= !next.isWhole() && state.replicas().countNeedingCopy() == 0;
         state.replicas().write(source, next);
         if (next.isWhole()) {
             marked.remove(source);
@@ -69,10 +71,12 @@ final class ReplicaWatch {
      * Stops the task for the first table that needs a copy. A restarted task must go on to reach that copy, and
      * so must not stop again for each further table that the same slip has hit.
      */
-    void stopAtFirstLoss(UnitOfWork work) throws SQLException {
+    void stopAtFirstLoss() {
         List<String> messages = List.copyOf(marked.values());
+        boolean stops = markedTheFirst && !messages.isEmpty();
         marked.clear();
-        if (!messages.isEmpty() && work.get(state.replicas()::countNeedingCopy) <= messages.size()) {
+        markedTheFirst = false;
+        if (stops) {
             throw new FatalSinkException(
                     (messages.size() > 1 ? "Several tables need a new copy, and ctsync status lists them. " : "")
                             + messages.get(0));
@@ -94,18 +98,21 @@ final class ReplicaWatch {
         }
         homeId = homeId == null ? state.homeId() : homeId;
         long tableId = plan.binding().hasTable() ? dialect.idOf(plan.table()) : 0;
-        boolean isNewCopy = stamp.fullCopy()
-                && stamp.generation()
-                        > plan.feeds()
-                                .from(source)
-                                .map(ColumnLineage::generation)
-                                .orElse(0L);
-        String loss = created && stored != null
+        long written = plan.feeds().from(source).map(ColumnLineage::generation).orElse(0L);
+        boolean isNewCopy = stamp.fullCopy() && stamp.generation() > written;
+        String loss = created && (stored != null || (written > 0 && !isNewCopy && hasApplied(source)))
                 ? "It was dropped at the destination."
                 : plan.lost().isEmpty() || isNewCopy
                         ? ""
                         : "The column " + String.join(", ", plan.lost()) + " was dropped at the destination.";
         Replica now = new Replica(source.toString(), plan.table().toString(), tableId, homeId, stamp.generation(), "");
         return Replica.after(stored, now, stamp.fullCopy(), loss);
+    }
+
+    /** Tells a table that an earlier release was writing, and that has no replica stored yet, from one whose topics are read anew. */
+    private boolean hasApplied(Origin source) throws SQLException {
+        OffsetStore offsets = state.offsets();
+        return offsets.read(offsets.partitions()).values().stream()
+                .anyMatch(progress -> progress.stamps().containsKey(source.id()));
     }
 }

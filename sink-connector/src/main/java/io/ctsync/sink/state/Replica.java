@@ -28,8 +28,8 @@ public record Replica(String source, String table, long tableId, long homeId, lo
         } else if (isCopy && now.generation > before.generation) {
             return now;
         }
-        boolean sameTable = now.tableId == 0
-                || (before.homeId == now.homeId ? before.tableId == now.tableId : before.table.equals(now.table));
+        boolean sameId = before.homeId != now.homeId || before.tableId == now.tableId;
+        boolean sameTable = now.tableId == 0 || (before.table.equals(now.table) && sameId);
         String moved = before.table.equals(now.table)
                 ? "It was dropped or replaced at the destination."
                 : "The earlier rows went to " + before.table + ".";

@@ -48,7 +48,7 @@ public record ReplicaStore(SqlSession session, StateSql sql, String sink) {
         return session.one(sql.of(StateSql.COUNT_MARKED_REPLICAS), List.of(Digest.of(32, sink)), row -> row.getInt(1));
     }
 
-    /** For a sink that reads all its topics from their start again. */
+    /** For a sink that reads all its topics from their start again. A mark stays, since a replay may not mend its cause. */
     public void clear() throws SQLException {
         session.call(sql.of(StateSql.CLEAR_REPLICAS), List.of(Digest.of(32, sink)));
     }

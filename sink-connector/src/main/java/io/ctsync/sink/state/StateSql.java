@@ -33,7 +33,7 @@ record StateSql(Ddl ddl, String schema) {
     static final String COUNT_MARKED_REPLICAS =
             "SELECT COUNT(*) FROM {replicas}{noWaitHint} WHERE sink_id = ? AND needs_copy <> ''";
     static final String DELETE_REPLICA = "DELETE FROM {replicas} WHERE id = ?";
-    static final String CLEAR_REPLICAS = "DELETE FROM {replicas} WHERE sink_id = ?";
+    static final String CLEAR_REPLICAS = "DELETE FROM {replicas} WHERE sink_id = ? AND needs_copy = ''";
 
     static final String INSERT_FORMAT = "INSERT INTO {format} (version) VALUES (?)";
     static final String READ_FORMAT = "SELECT version FROM {format}";
@@ -76,7 +76,7 @@ record StateSql(Ddl ddl, String schema) {
 
     /** The verifications that found a difference, and that neither a better result nor a copy has followed. */
     static final String OPEN_MISMATCHES =
-            "SELECT m.table_name, m.detail FROM {log} AS m WHERE m.status = 'MISMATCH' AND m.sink = ? AND NOT EXISTS (SELECT 1 FROM {log} AS l WHERE l.logged_at > m.logged_at AND l.status IN ('OK', 'COPYING', 'SWEPT') AND l.sink = m.sink AND l.table_name = m.table_name) ORDER BY m.logged_at";
+            "SELECT m.table_name, m.detail FROM {log} AS m{noWaitHint} WHERE m.status = 'MISMATCH' AND m.sink = ? AND NOT EXISTS (SELECT 1 FROM {log} AS l{noWaitHint} WHERE l.logged_at > m.logged_at AND l.status IN ('OK', 'COPYING', 'SWEPT') AND l.sink = m.sink AND l.table_name = m.table_name) ORDER BY m.logged_at";
 
     static final String PRUNE_LOG = "DELETE FROM {log} WHERE logged_at < {nowPlusSeconds} AND sink = ?";
     static final String DELETE_LINKS = "DELETE FROM {tables} WHERE destination_id = ?";

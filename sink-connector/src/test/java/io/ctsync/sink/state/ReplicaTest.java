@@ -13,7 +13,7 @@ class ReplicaTest {
     @CsvSource({
         "the same table,                     dbo.t,    10, 1, 5, true,  true",
         "a partition that is behind,         dbo.t,    10, 1, 4, true,  true",
-        "a table renamed with its mapping,   dbo.u,    10, 1, 5, true,  true",
+        "a table renamed with its mapping,   dbo.u,    10, 1, 5, true,  false",
         "a database restored from a dump,    dbo.t,    20, 2, 5, true,  true",
         "a table that took the name,         dbo.t,    11, 1, 5, true,  false",
         "another mapping,                    public.t, 11, 1, 5, true,  false",

@@ -97,7 +97,7 @@ public final class Cli {
         return Files.readString(folder.resolve("output"));
     }
 
-    String sinkFile() {
+    public String sinkFile() {
         return write("sink.json", sink);
     }
 

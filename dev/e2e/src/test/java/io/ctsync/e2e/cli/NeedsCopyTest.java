@@ -148,6 +148,41 @@ class NeedsCopyTest extends Fixture {
     }
 
     @Test
+    void aTableDroppedBeforeItsFirstChangeUnderThisRelease() {
+        start(Layout.TABLE, Destination.POSTGRES);
+        p.sink.close();
+        p.to.execute("DROP TABLE ctsync.ctsync_replicas", "DROP TABLE dbo.t");
+        assertStopsAndStaysMarked("dropped");
+        p.sink.resetOffsets();
+        p.sync();
+        assertUnhealthy("needs a new copy");
+        resyncMakesItEqual();
+    }
+
+    @Test
+    void aCopyEndsAlthoughATransformDropsItsLastRows() {
+        open(new Pipeline(Destination.POSTGRES)).track("t", T, "INSERT t VALUES (1, 'a'), (2, 'b')");
+        sink("transforms", "filter");
+        p.sink.transformedBy(record -> String.valueOf(record.key()).contains("id=2") ? null : record);
+        p.source.start();
+        assertHealthy();
+        assertThat(p.rows("SELECT id FROM dbo.t")).containsExactly("1");
+    }
+
+    @Test
+    void aTableThatSharesItsCopyCanBeDroppedAtTheSource() {
+        open(new Pipeline(Destination.POSTGRES))
+                .track("t", T, "INSERT t VALUES (1, 'a')")
+                .track("u", T, "INSERT u VALUES (2, 'b')");
+        sink("table.mapping", "dbo.u:dbo.t");
+        sink("shared.table.list", "dbo.t");
+        p.source.start();
+        p.sync();
+        p.from.execute("DROP TABLE u");
+        assertHealthy();
+    }
+
+    @Test
     void aSourceThatKeptItsOffsetsAndLostItsTopics() {
         open(new Pipeline(Destination.POSTGRES)).track("t", T, "INSERT t VALUES (1, 'a'), (2, 'b')");
         p.source.start().catchUp("t");

@@ -164,13 +164,13 @@ class VerificationTest {
     @Test
     void aDestinationMayPublishAllItsTablesInTurn() {
         p = new Pipeline(Destination.POSTGRES)
-                .track("t", "id int PRIMARY KEY, v int NOT NULL", "INSERT t VALUES (1, 1)");
+                .track("t", "id int PRIMARY KEY, v int NOT NULL", "INSERT t VALUES (1, 1), (2, 2)");
         p.prepare("t", "", "id int PRIMARY KEY, v int NOT NULL CONSTRAINT by_v UNIQUE");
         p.to.execute("ALTER TABLE dbo.t REPLICA IDENTITY USING INDEX by_v", "CREATE PUBLICATION onward FOR ALL TABLES");
         p.source.with("incremental.snapshot.chunk.size", 1).inStep();
         start();
-        p.mirror("UPDATE t SET v = 2");
-        p.until(() -> assertThat(p.rows(RESULTS)).contains("dbo.t|OK|1 rows"));
+        p.mirror("UPDATE t SET v = 3 - v");
+        p.until(() -> assertThat(p.rows(RESULTS)).contains("dbo.t|OK|2 rows"));
         assertThat(p.rows("SELECT 1 FROM pg_index WHERE indisreplident")).hasSize(1);
     }
 

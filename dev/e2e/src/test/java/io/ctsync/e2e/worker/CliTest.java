@@ -2,10 +2,12 @@ package io.ctsync.e2e.worker;
 
 import static io.ctsync.e2e.harness.Pipeline.T;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.ctsync.e2e.cli.Cli;
 import io.ctsync.e2e.harness.Destination;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +54,19 @@ class CliTest {
                     .contains("isn't running. Change Tracking history is lost", "Not healthy.");
             assertThat(cli.run("resync", "dbo.t", connect, "--json").out()).contains("\"tables\":[\"dbo.t\"]");
             d.awaitEqual("t");
+
+            d.patiently().until(() -> cli.run("status", connect).exit() == 0);
+            d.to.execute("DROP TABLE dbo.t");
+            d.from.execute("INSERT t VALUES (5, 'e')");
+            d.connect.awaitFailure(d.sink);
+            assertThat(cli.run("status", connect).out()).contains("needs a new copy", "Run: ctsync resync dbo.t");
+            assertThat(cli.run("resync", "dbo.t", connect, "--sink", cli.sinkFile())
+                            .err())
+                    .contains("Restarted");
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> d.connect.status(d.sink).running());
+            d.awaitEqual("t");
+            d.patiently().until(() -> cli.run("status", connect).exit() == 0);
         }
     }
 }

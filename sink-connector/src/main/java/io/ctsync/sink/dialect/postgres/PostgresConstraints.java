@@ -15,17 +15,16 @@ final class PostgresConstraints {
 
     private static final String RESTORE_PATH = "SELECT set_config('search_path', ?, true)";
 
-    /** One that is its table's replica identity is never suspended: the table would lose that, and refuse updates. */
     private static final String CONSTRAINTS = """
             SELECT k.conname, n.nspname, c.relname, pg_get_constraintdef(k.oid), pn.nspname, p.relname,
-                k.contype = 'f' AND (k.confdeltype NOT IN ('a', 'r') OR k.confupdtype NOT IN ('a', 'r'))
+                k.contype = 'f' AND (k.confdeltype NOT IN ('a', 'r') OR k.confupdtype NOT IN ('a', 'r')),
+                   k.contype = 'u' AND EXISTS (SELECT 1 FROM pg_index i WHERE i.indexrelid = k.conindid AND i.indisreplident)
             FROM pg_constraint k
             JOIN pg_class c ON c.oid = k.conrelid
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN pg_class p ON p.oid = k.confrelid
             LEFT JOIN pg_namespace pn ON pn.oid = p.relnamespace
             WHERE k.contype IN ('f', 'u') AND k.conparentid = 0 AND n.nspname !~ '^pg_'
-              AND NOT (k.contype = 'u' AND EXISTS (SELECT 1 FROM pg_index i WHERE i.indexrelid = k.conindid AND i.indisreplident))
             ORDER BY k.oid""";
 
     /** A partitioned table's index would come back without its partitions'. */
@@ -65,6 +64,12 @@ final class PostgresConstraints {
             String on = "ALTER TABLE " + ddl.quote(table) + " ADD CONSTRAINT " + ddl.quote(row.getString(1)) + " "
                     + row.getString(4);
             String off = ddl.dropConstraint(table, row.getString(1));
+            if (row.getBoolean(8)) {
+                // A table that the destination publishes in turn refuses updates while it has no replica identity.
+                String identity = "ALTER TABLE " + ddl.quote(table) + " REPLICA IDENTITY ";
+                off = identity + "FULL; " + off;
+                on += "; " + identity + "USING INDEX " + ddl.quote(row.getString(1));
+            }
             return new DestinationConstraint(row.getString(1), table, parent, row.getBoolean(7), off, on);
         }));
         session.call(RESTORE_PATH, List.of(path));

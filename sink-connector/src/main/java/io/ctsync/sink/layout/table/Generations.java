@@ -123,12 +123,11 @@ public final class Generations {
         CopyState state = states.of(feed);
         RecordVersion stamp = routed.change().stamp();
         if (stamp != null && begins(state, routed.change())) {
-            state = copies.begin(
-                    routed.binding(),
-                    stamp.generation(),
-                    "",
-                    sweeps(states, routed.binding()),
-                    config.hearsEndsOfCopies(feed.origin().server()));
+            Binding binding = routed.binding();
+            // A copy whose last record Connect had skipped would seem never to end.
+            boolean awaitsEnd =
+                    binding.hasTable() && config.hearsEndsOfCopies(feed.origin().server()) && !config.maySkipRecords();
+            state = copies.begin(binding, stamp.generation(), "", sweeps(states, binding), awaitsEnd);
         } else if (state == null) {
             copies.register(feed);
         } else if (stamp != null && relapses(state, routed.change())) {
