@@ -99,8 +99,7 @@ public final class StatusCommand extends Subcommand {
                         .map(api::state)
                         .toList();
         try (DestinationInspector destination = sinkFile == null ? null : sinkFile.openDestination()) {
-            // The destination is read first and the source last, so that no version seems ahead of the one that feeds
-            // it.
+            // The source is read last, so that no version seems ahead of the one that feeds it.
             Applied.All progress = destination == null ? new Applied.All(Map.of()) : destination.applied();
             try (SourceInspector source = sourceFile.openSource(api)) {
                 boolean hasTransforms = sourceFile.hasTransforms() || (sinkFile != null && sinkFile.hasTransforms());
