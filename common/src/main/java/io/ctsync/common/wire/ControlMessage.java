@@ -28,6 +28,21 @@ public sealed interface ControlMessage {
                 @JsonProperty("offset") long offset) {}
     }
 
+    /** Every row of the table follows again within its generation, since its columns or its filter changed. */
+    record Resent() implements ControlMessage {}
+
+    /** In the table layout, all the tables that the source replicates. It names no table of its own. */
+    record Selected(@JsonProperty("tables") List<TableName> tables) implements ControlMessage {}
+
+    /**
+     * In the table layout, a table's content at this record's version. Kafka had acknowledged all its earlier records when this was sent.
+     *
+     * @param topic the table's own
+     */
+    record Digest(
+            @JsonProperty("topic") String topic,
+            @JsonProperty("content") Content content) implements ControlMessage {}
+
     /** A run's first record in a publication: earlier runs have sent every record up to this one. */
     record Resumed(@JsonProperty("after") SequenceNumber after) implements ControlMessage {}
 

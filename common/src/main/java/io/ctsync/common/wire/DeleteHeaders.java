@@ -44,7 +44,8 @@ public record DeleteHeaders(Origin origin, List<Column> key) {
                 + stamp.generation() + "&full_copy=" + stamp.fullCopy() + "&definition=" + stamp.definition() + "&run="
                 + stamp.run() + "&as_of_version="
                 + stamp.asOf()
-                + (stamp.databaseId() == null ? "" : "&" + SourceBlock.DATABASE_ID + "=" + stamp.databaseId());
+                + (stamp.databaseId() == null ? "" : "&" + SourceBlock.DATABASE_ID + "=" + stamp.databaseId()) + "&"
+                + SourceBlock.OBJECT_ID + "=" + stamp.objectId();
     }
 
     public static RecordVersion parseStamp(String text) {
@@ -58,7 +59,8 @@ public record DeleteHeaders(Origin origin, List<Column> key) {
                 number.apply("definition"),
                 number.apply("run"),
                 number.apply("as_of_version"),
-                fields.get(SourceBlock.DATABASE_ID));
+                fields.get(SourceBlock.DATABASE_ID),
+                Integer.parseInt(fields.getOrDefault(SourceBlock.OBJECT_ID, "0")));
     }
 
     private static String encode(Map<String, String> fields) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param run names one start of a source task
  * @param asOf the Change Tracking version at which the record is true
  * @param databaseId the source database's identity; null in records that have none
+ * @param objectId the source table's, which a rename or a move to another schema keeps; 0 in records that have none
  */
 public record RecordVersion(
         @JsonProperty("tableCreated") long tableCreated,
@@ -24,7 +25,10 @@ public record RecordVersion(
         @JsonProperty("asOf") long asOf,
 
         @JsonProperty("databaseId") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-        String databaseId) {
+        String databaseId,
+
+        @JsonProperty("objectId") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        int objectId) {
     /** Whether its task started after a later generation had begun, and yet resumed this one. Both ids are times. */
     public boolean relapsesFrom(long laterGeneration) {
         return generation < laterGeneration && run > laterGeneration;
@@ -32,6 +36,6 @@ public record RecordVersion(
 
     /** What it has in common with the other records of its generation and definition. */
     public RecordVersion withoutRunAndVersion() {
-        return new RecordVersion(tableCreated, generation, fullCopy, definition, 0, 0, databaseId);
+        return new RecordVersion(tableCreated, generation, fullCopy, definition, 0, 0, databaseId, objectId);
     }
 }

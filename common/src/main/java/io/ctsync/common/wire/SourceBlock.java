@@ -16,6 +16,7 @@ public final class SourceBlock {
     public static final int FORMAT = 1;
     public static final String PUBLICATION = "publication";
     static final String DATABASE_ID = "database_id";
+    static final String OBJECT_ID = "object_id";
 
     public static final Schema SCHEMA = SchemaBuilder.struct()
             .name("io.ctsync.Source")
@@ -38,6 +39,7 @@ public final class SourceBlock {
             .field("run_sequence", Schema.INT64_SCHEMA)
             .field(PUBLICATION, Schema.OPTIONAL_STRING_SCHEMA)
             .field(DATABASE_ID, Schema.OPTIONAL_STRING_SCHEMA)
+            .field(OBJECT_ID, Schema.OPTIONAL_INT32_SCHEMA)
             .build();
 
     private static final String CONNECTOR = "ctsync";
@@ -72,7 +74,8 @@ public final class SourceBlock {
                     .put("definition", stamp.definition())
                     .put("run", stamp.run())
                     .put(PUBLICATION, publication)
-                    .put(DATABASE_ID, stamp.databaseId());
+                    .put(DATABASE_ID, stamp.databaseId())
+                    .put(OBJECT_ID, stamp.objectId());
             this.values = SCHEMA.fields().stream().map(shared::get).toArray();
         }
 
@@ -109,7 +112,10 @@ public final class SourceBlock {
                 source.getInt64("definition"),
                 source.getInt64("run"),
                 source.getInt64("as_of_version"),
-                source.schema().field(DATABASE_ID) == null ? null : source.getString(DATABASE_ID));
+                source.schema().field(DATABASE_ID) == null ? null : source.getString(DATABASE_ID),
+                source.schema().field(OBJECT_ID) == null
+                        ? 0
+                        : Objects.requireNonNullElse(source.getInt32(OBJECT_ID), 0));
     }
 
     /** Null outside the publication layout. */

@@ -4,11 +4,14 @@ import static org.apache.kafka.common.config.ConfigDef.Type.BOOLEAN;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.ctsync.common.config.Choices;
+import io.ctsync.common.config.FailureMode;
 import io.ctsync.common.config.GuardKeys;
 import io.ctsync.common.config.NamePattern;
 import io.ctsync.common.config.OptionCheck;
+import io.ctsync.common.config.SignalTopic;
 import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.ControlRecord;
 import java.time.DateTimeException;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -49,21 +53,27 @@ public final class SinkConfig extends AbstractConfig {
     public static final String UPSERT_PROCEDURES = "procedure.upsert.mapping";
     public static final String DELETE_PROCEDURES = "procedure.delete.mapping";
     public static final String ALLOWED_CALLS = "procedure.allow.list";
+    public static final String REPLACED_SOURCES = "replaced.source.list";
+    public static final String REPAIR_MISMATCHES = "verification.repair";
+    public static final String REPAIR_BACKOFF = "repair.backoff.ms";
 
     private final List<NamePattern> sharedTables;
+    private final List<NamePattern> replacedSources;
 
     public SinkConfig(Map<String, String> properties) {
         super(definition(), properties, false);
         sharedTables = NamePattern.listOf(SHARED_TABLES, getList(SHARED_TABLES));
+        replacedSources = NamePattern.listOf(REPLACED_SOURCES, getList(REPLACED_SOURCES));
     }
 
     public static ConfigDef definition() {
-        return withLimitsAndState(withProcedures(whereAndWhatToWrite()));
+        return withLimitsAndState(withProcedures(withRecovery(whereAndWhatToWrite())));
     }
 
     public static Spelling spelling() {
         return new Spelling(
-                definition().names(),
+                Stream.concat(definition().names().stream(), Stream.of(SignalTopic.CLIENT_KEYS))
+                        .toList(),
                 key -> key.startsWith("delete.") || key.contains("extra.row")
                         ? Optional.of("The options are " + DELETE_ENABLED + " and " + DELETE_EXTRA + ".")
                         : GuardKeys.counterpart(key)
@@ -138,6 +148,29 @@ public final class SinkConfig extends AbstractConfig {
                         SinkConfig::checkZone,
                         Importance.MEDIUM,
                         "The zone of the source's times that have none, as in `UTC` or `America/New_York`. It is needed where they go into a column with a zone.");
+    }
+
+    private static ConfigDef withRecovery(ConfigDef definition) {
+        return SignalTopic.define(FailureMode.define(definition))
+                .define(
+                        REPAIR_MISMATCHES,
+                        BOOLEAN,
+                        false,
+                        Importance.MEDIUM,
+                        "Whether a table in which a verification finds a difference is marked as [needing a copy](recovery.md#a-table-that-needs-a-copy).")
+                .define(
+                        REPAIR_BACKOFF,
+                        ConfigDef.Type.LONG,
+                        30_000L,
+                        Range.between(1, 86_400_000),
+                        Importance.LOW,
+                        "The wait before the sink asks for a second copy of the same table. It doubles with each further one.")
+                .define(
+                        REPLACED_SOURCES,
+                        ConfigDef.Type.LIST,
+                        "",
+                        Importance.LOW,
+                        "Patterns for the `prefix.database` of [former sources](recovery.md#replacing-a-source), whose tables another source may take over. Their records are passed over.");
     }
 
     private static ConfigDef withProcedures(ConfigDef definition) {
@@ -239,6 +272,24 @@ public final class SinkConfig extends AbstractConfig {
 
     public boolean isDeclaredShared(TableName table) {
         return NamePattern.anyMatches(sharedTables, table.toString());
+    }
+
+    /** Whether the user has said that another source takes this one's place. */
+    public boolean isReplaced(Origin source) {
+        return NamePattern.anyMatches(replacedSources, source.server() + "." + source.database());
+    }
+
+    public boolean isolatesFailures() {
+        return FailureMode.of(this) == FailureMode.ISOLATE;
+    }
+
+    public boolean repairsItself() {
+        return SignalTopic.of(this).isPresent();
+    }
+
+    /** Otherwise the task goes on, and the table's mark says that it isn't whole. */
+    public boolean stopsForMissingCopy() {
+        return !isolatesFailures() && !repairsItself();
     }
 
     /** Null unless the config names it. */

@@ -125,7 +125,7 @@ class TablePlannerTest {
         SinkConfig config = new SinkConfig(options);
         SourceTable source = new SourceTable(new Origin("p", "shop", T), "p.shop.dbo.t", List.of(columns), false);
         return new TablePlanner(dialect, config, new StateTables(dialect, config))
-                .plan(RecordShape.of(source, new RecordVersion(1, 1, true, 1, 1, 1, null)));
+                .plan(RecordShape.of(source, new RecordVersion(1, 1, true, 1, 1, 1, null, 0)));
     }
 
     private List<Finding> findings(TablePlan plan) throws SQLException {

@@ -51,7 +51,14 @@ public final class TaskRun {
 
     RecordVersion stamp(long tableCreated, Position.Identity table, long definition, DatabaseVersion now) {
         return new RecordVersion(
-                tableCreated, table.generation(), table.fullCopy(), definition, id, now.version(), databaseId);
+                tableCreated,
+                table.generation(),
+                table.fullCopy(),
+                definition,
+                id,
+                now.version(),
+                databaseId,
+                table.objectId());
     }
 
     public long sent() {
@@ -100,7 +107,7 @@ public final class TaskRun {
     }
 
     private Struct ofDatabase(DatabaseVersion now) {
-        RecordVersion stamp = new RecordVersion(0, 0, false, 0, id, now.version(), databaseId);
+        RecordVersion stamp = new RecordVersion(0, 0, false, 0, id, now.version(), databaseId, 0);
         return source(new SourceBlock.Writer(database, stamp, publication), null, now.timeMs(), false);
     }
 }

@@ -95,7 +95,8 @@ final class SourceDatabase {
                     .orElseGet(() -> topics.of(name));
             boolean copies = position.map(known -> known.identity().fullCopy())
                     .orElse(config.snapshotMode() != SnapshotMode.NO_DATA);
-            RecordVersion stamp = new RecordVersion(table.createdMs(), Long.MAX_VALUE, copies, 0, 0, 0, databaseId);
+            RecordVersion stamp =
+                    new RecordVersion(table.createdMs(), Long.MAX_VALUE, copies, 0, 0, 0, databaseId, table.objectId());
             Long minValid = table.minValidVersion();
             Optional<String> lost = minValid == null || now.isEmpty()
                     ? Optional.empty()

@@ -80,9 +80,8 @@ public final class Pipeline implements AutoCloseable {
                 + ")");
     }
 
-    /** Verification is off, so that a test decides when it happens. */
     public Pipeline published() {
-        source.with("topic.layout", "publication").with("verification.interval.ms", 0);
+        source.with("topic.layout", "publication");
         return this;
     }
 

@@ -51,7 +51,9 @@ public final class Source implements AutoCloseable {
                 "heartbeat.interval.ms",
                 "100",
                 "table.poll.interval.ms",
-                "200"));
+                "200",
+                "verification.interval.ms",
+                "0"));
     }
 
     public Source with(String key, Object value) {

@@ -3,6 +3,7 @@ package io.ctsync.e2e.harness;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ctsync.common.wire.CopyRequest;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -32,8 +34,19 @@ public final class Topics {
     private final Map<TopicPartition, List<SinkRecord>> partitions = new LinkedHashMap<>();
     private final List<SinkRecord> all = new ArrayList<>();
     private final Map<TopicPartition, Long> ends = new HashMap<>();
+    private final List<Map.Entry<Long, CopyRequest>> signals = new CopyOnWriteArrayList<>();
     private int partitionCount = 3;
     private BiConsumer<SourceRecord, SinkRecord> listener = (sent, received) -> {};
+
+    /** Writes to the signal topic. */
+    public void signal(CopyRequest request) {
+        signals.add(Map.entry(System.currentTimeMillis(), request));
+    }
+
+    /** Each with the time at which it was written. */
+    public List<Map.Entry<Long, CopyRequest>> signals() {
+        return List.copyOf(signals);
+    }
 
     public void partitions(int count) {
         partitionCount = count;

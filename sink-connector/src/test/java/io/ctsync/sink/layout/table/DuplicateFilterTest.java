@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DuplicateFilterTest {
-    private static final RecordVersion LAST = new RecordVersion(0, 5, true, 0, 5, 5, null);
+    private static final RecordVersion LAST = new RecordVersion(0, 5, true, 0, 5, 5, null, 0);
 
     @ParameterizedTest
     @CsvSource({
@@ -31,7 +31,7 @@ class DuplicateFilterTest {
         "6, 1, 1, false"
     })
     void aRecordIsStaleOnlyIfANewerOneStandsForIt(long generation, long run, long asOf, boolean stale) {
-        assertThat(DuplicateFilter.isStale(new RecordVersion(0, generation, true, 0, run, asOf, null), LAST))
+        assertThat(DuplicateFilter.isStale(new RecordVersion(0, generation, true, 0, run, asOf, null, 0), LAST))
                 .isEqualTo(stale);
     }
 
@@ -56,7 +56,7 @@ class DuplicateFilterTest {
     private static DecodedRecord record(long offset, long version) {
         SourceTable table = new SourceTable(new Origin("p", "d", new TableName("dbo", "t")), "t", List.of(), false);
         Change change = new Change(
-                Change.Action.UPSERT, table, new Object[0], new RecordVersion(1, 1, true, 1, 1, version, null));
+                Change.Action.UPSERT, table, new Object[0], new RecordVersion(1, 1, true, 1, 1, version, null, 0));
         return new DecodedRecord(new TopicPartition("t", 0), offset, 0, change, null, null, null, 0);
     }
 }
