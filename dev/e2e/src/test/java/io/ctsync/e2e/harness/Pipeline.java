@@ -33,7 +33,8 @@ public final class Pipeline implements AutoCloseable {
         this.from = from;
         this.to = to;
         from.enableChangeTracking();
-        source = new Source(from, topics);
+        // Verification is off, so that a test decides when it happens.
+        source = new Source(from, topics).with("verification.interval.ms", 0);
         sink = new Sink(to, topics);
     }
 

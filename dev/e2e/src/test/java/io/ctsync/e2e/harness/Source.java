@@ -51,9 +51,7 @@ public final class Source implements AutoCloseable {
                 "heartbeat.interval.ms",
                 "100",
                 "table.poll.interval.ms",
-                "200",
-                "verification.interval.ms",
-                "0"));
+                "200"));
     }
 
     public Source with(String key, Object value) {
