@@ -4,16 +4,20 @@ import io.ctsync.common.Version;
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.monitor.Beans;
+import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.SourcePreview;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.inspect.SinkCheck;
+import io.ctsync.sink.state.Hold;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
@@ -74,9 +78,16 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
             StateTables state = new StateTables(dialect, config);
             new UnitOfWork(dialect).run(() -> {
                 state.ensure();
-                state.offsets().overwrite(offsets);
+                state.offsets()
+                        .overwrite(isReset(offsets) ? none(state.offsets().partitions()) : offsets);
                 if (state.offsets().partitions().isEmpty()) {
                     state.replicas().clear();
+                    state.notices().clear();
+                }
+                for (Hold hold : state.holds().all()) {
+                    if (isReset(offsets) || offsets.containsKey(hold.subject().topicPartition())) {
+                        state.holds().delete(hold.subject());
+                    }
                 }
             });
             return true;
@@ -84,6 +95,19 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
             throw new ConnectException("Can't change the offsets in the destination: "
                     + config.endpoint().describe(e));
         }
+    }
+
+    /** Connect's reset names only the partitions that its consumer group still has, and so not those of a deleted topic. */
+    private static boolean isReset(Map<TopicPartition, Long> offsets) {
+        return offsets.values().stream().allMatch(Objects::isNull)
+                && (offsets.isEmpty()
+                        || offsets.keySet().stream().map(TopicPartition::topic).anyMatch(ControlRecord::mayBeTopic));
+    }
+
+    private static Map<TopicPartition, Long> none(List<TopicPartition> partitions) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        partitions.forEach(partition -> offsets.put(partition, null));
+        return offsets;
     }
 
     @Override

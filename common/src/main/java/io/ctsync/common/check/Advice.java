@@ -1,14 +1,29 @@
 package io.ctsync.common.check;
 
 import io.ctsync.common.model.TableName;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** The ways out that several messages end in. */
 public final class Advice {
+    public static final String RESYNC_ALL = "Run: ctsync resync --all";
+    private static final int MAX_NAMED = 50;
+
     private Advice() {}
 
-    /** A name that a shell would take apart is quoted. */
     public static String resync(TableName table) {
+        return resync(List.of(table));
+    }
+
+    public static String resync(List<TableName> tables) {
+        return tables.size() > MAX_NAMED
+                ? RESYNC_ALL
+                : tables.stream().map(Advice::forShell).collect(Collectors.joining(" ", "Run: ctsync resync ", ""));
+    }
+
+    /** A name that a shell would take apart is quoted. */
+    private static String forShell(TableName table) {
         String name = table.toString();
-        return "Run: ctsync resync " + (name.matches("[\\w.]+") ? name : "'" + name.replace("'", "'\\''") + "'");
+        return name.matches("[\\w.]+") ? name : "'" + name.replace("'", "'\\''") + "'";
     }
 }

@@ -27,7 +27,16 @@ public final class Beans implements AutoCloseable {
     public Beans(AbstractConfig config) {
         Map<String, Object> options = config.originals();
         this.connector = "connector=" + ObjectName.quote(Objects.toString(options.get("name"), ""));
-        this.task = Objects.toString(options.get(TASK_ID), "0");
+        this.task = taskNumber(config);
+    }
+
+    /** One task of a connector does the work that concerns them all. */
+    public static boolean isFirstTask(AbstractConfig config) {
+        return taskNumber(config).equals("0");
+    }
+
+    private static String taskNumber(AbstractConfig config) {
+        return Objects.toString(config.originals().get(TASK_ID), "0");
     }
 
     /** A task's config with the number that its beans are named by. */

@@ -21,6 +21,8 @@ public final class ControlRecord {
     /** It carries the offset in which the source remembers its guards, and says nothing itself. */
     public static final String GUARDS = "guards";
 
+    private static final String SUFFIX = ".control";
+
     private static final Map<String, Class<? extends ControlMessage>> NOTICES = Map.of(
             "copy_started",
             ControlMessage.CopyStarted.class,
@@ -73,7 +75,12 @@ public final class ControlRecord {
 
     /** The table layout's control topic. */
     public static String topic(String prefix) {
-        return prefix + ".control";
+        return prefix + SUFFIX;
+    }
+
+    /** The topic of a table that is named "control" looks the same. */
+    public static boolean mayBeTopic(String name) {
+        return name.endsWith(SUFFIX);
     }
 
     public static Struct key(Struct value) {
@@ -99,16 +106,24 @@ public final class ControlRecord {
     }
 
     public static Struct write(ControlMessage notice, Struct source, List<Column> columns) {
-        String type = NOTICES.keySet().stream()
-                .filter(name -> notice.getClass().equals(NOTICES.get(name)))
+        return write(typeOf(notice.getClass()), source, columns).put("notice", Json.write(notice));
+    }
+
+    public static String typeOf(Class<? extends ControlMessage> kind) {
+        return NOTICES.keySet().stream()
+                .filter(name -> kind.equals(NOTICES.get(name)))
                 .findFirst()
                 .orElseThrow();
-        return write(type, source, columns).put("notice", Json.write(notice));
     }
 
     public static @Nullable ControlMessage notice(Struct value) {
-        Class<? extends ControlMessage> type = NOTICES.get(value.getString("type"));
-        return type == null ? null : Json.read(value.getString("notice"), type);
+        return notice(value.getString("type"), value.getString("notice"));
+    }
+
+    /** Null for a type that has none, or that this release doesn't know. */
+    public static @Nullable ControlMessage notice(String type, String json) {
+        Class<? extends ControlMessage> kind = NOTICES.get(type);
+        return kind == null ? null : Json.read(json, kind);
     }
 
     public static boolean matches(Schema schema) {

@@ -34,6 +34,13 @@ public record RecordVersion(
         return generation < laterGeneration && run > laterGeneration;
     }
 
+    /** A newer run starts from the offsets that were stored, so it may rightly be behind what its forerunner sent. */
+    public boolean isOvertakenBy(RecordVersion last) {
+        return generation == last.generation
+                ? asOf < last.asOf && run <= last.run
+                : generation < last.generation && !relapsesFrom(last.generation);
+    }
+
     /** What it has in common with the other records of its generation and definition. */
     public RecordVersion withoutRunAndVersion() {
         return new RecordVersion(tableCreated, generation, fullCopy, definition, 0, 0, databaseId, objectId);

@@ -164,7 +164,7 @@ public final class SinkConfig extends AbstractConfig {
                         30_000L,
                         Range.between(1, 86_400_000),
                         Importance.LOW,
-                        "The wait before the sink asks for a second copy of the same table. It doubles with each further one.")
+                        "The wait before the sink asks for a second copy of the same table. It grows fourfold with each further one, up to a day.")
                 .define(
                         REPLACED_SOURCES,
                         ConfigDef.Type.LIST,

@@ -136,7 +136,7 @@ public final class RecordReader {
             VersionRange time = notice instanceof ControlMessage.Call
                     ? new VersionRange(0, 0, source.getInt64("ts_ms"), false)
                     : VersionRange.UNKNOWN;
-            return new Change(Change.Action.DEFINE, table, new Object[0], stamp, time, notice, false);
+            return Change.defining(table, stamp, notice).withVersions(time, false);
         }
 
         if (Objects.toString(value.schema().name(), "").startsWith("io.debezium.connector.")) {

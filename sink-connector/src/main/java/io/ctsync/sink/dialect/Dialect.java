@@ -106,6 +106,11 @@ public interface Dialect extends AutoCloseable {
         return session().one("SELECT SUM(CAST(1 AS bigint)) FROM " + ddl().quote(table), row -> row.getLong(1));
     }
 
+    /** Counts no further than the limit, and so costs the same for any table. It waits for no writer. */
+    default long countRows(TableName table, int limit) throws SQLException {
+        return session().one("SELECT COUNT(*) FROM (" + ddl().someRows(table, limit) + ") AS d", row -> row.getLong(1));
+    }
+
     /** Whether some row of the table meets the condition. */
     default boolean hasRow(TableName table, String condition) throws SQLException {
         return session()

@@ -88,8 +88,8 @@ public final class DestinationInspector implements AutoCloseable {
     }
 
     public Applied.All applied() {
-        return new Applied.All(ask((dialect, state) ->
-                state.exist() ? state.offsets().read(state.offsets().partitions()) : Map.of()));
+        return new Applied.All(
+                ask((dialect, state) -> state.exist() ? state.offsets().all() : Map.of()));
     }
 
     public SinkState state() {
@@ -108,10 +108,7 @@ public final class DestinationInspector implements AutoCloseable {
 
     /** Counts no further than the limit, and so costs the same for any table. */
     public long countRows(ReplicaTable table, int limit) {
-        return ask((dialect, state) -> dialect.session()
-                .one(
-                        "SELECT COUNT(*) FROM (" + dialect.ddl().someRows(table.name(), limit) + ") AS d",
-                        row -> row.getLong(1)));
+        return ask((dialect, state) -> dialect.countRows(table.name(), limit));
     }
 
     /** The latest time at which, by the sync log, the source had not passed this version. */

@@ -45,7 +45,7 @@ public final class ReplicaTable {
     public Optional<String> needForCopy() {
         return Optional.ofNullable(replica)
                 .filter(known -> !known.isWhole())
-                .map(known -> Replica.message(name(), source.origin(), known.needsCopy()));
+                .map(known -> Replica.message(name(), known.needsCopy(), List.of(source.name())));
     }
 
     /** Whether the sink has gone on to a later generation than this one, and so drops this one's records. */

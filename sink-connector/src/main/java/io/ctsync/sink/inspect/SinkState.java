@@ -28,7 +28,7 @@ public final class SinkState {
         copies.addAll(state.copies().all());
         copies.stream().filter(CopyState::underWay).map(CopyState::feed).forEach(beingCopied::add);
         for (Map.Entry<TopicPartition, PartitionProgress> partition :
-                state.offsets().read(state.offsets().partitions()).entrySet()) {
+                state.offsets().all().entrySet()) {
             if (partition.getValue().sequenceNumber() != null) {
                 beingCopiedInPublication.addAll(
                         state.publication(partition.getKey().topic()).read().copying());

@@ -19,4 +19,6 @@ public interface SinkMXBean extends TaskMXBean {
     long getTotalNumberOfStaleRecords();
 
     long getTablesNeedingCopy();
+
+    long getTablesHeld();
 }

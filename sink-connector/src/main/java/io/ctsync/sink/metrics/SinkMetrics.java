@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A sink task's JMX beans: its own, and one for the last verification of each publication that it applies. */
+/** A sink task's JMX beans: its own, and one for the last verification of each topic that it applies. */
 public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkMetrics.class);
 
@@ -36,6 +36,7 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     private final LongAdder stale = new LongAdder();
     private volatile long lagMs = UNKNOWN;
     private volatile long needingCopy = UNKNOWN;
+    private volatile long held;
 
     public SinkMetrics(SinkConfig config) {
         super("Writing", System::nanoTime);
@@ -73,6 +74,10 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
 
     public void needingCopy(int tables) {
         needingCopy = tables;
+    }
+
+    public void held(long tables) {
+        held = tables;
     }
 
     public void dropped(int staleRecords) {
@@ -121,6 +126,11 @@ public final class SinkMetrics extends TaskHealth implements SinkMXBean, AutoClo
     @Override
     public long getTablesNeedingCopy() {
         return needingCopy;
+    }
+
+    @Override
+    public long getTablesHeld() {
+        return held;
     }
 
     @Override

@@ -32,6 +32,11 @@ public record Change(
         this(action, table, values, stamp, VersionRange.UNKNOWN, null, false);
     }
 
+    /** What a control record asks. */
+    public static Change defining(SourceTable table, RecordVersion stamp, @Nullable ControlMessage notice) {
+        return new Change(Action.DEFINE, table, new Object[0], stamp, VersionRange.UNKNOWN, notice, false);
+    }
+
     public Change spared() {
         return new Change(Action.SPARE, table, values, stamp, versions, notice, false);
     }

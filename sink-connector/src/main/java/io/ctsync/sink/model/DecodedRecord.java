@@ -36,4 +36,13 @@ public record DecodedRecord(
     public DecodedRecord asking(@Nullable Change other) {
         return new DecodedRecord(partition, offset, timestamp, other, sequenceNumber, null, record, bytes);
     }
+
+    /** Stands for offsets that hold nothing for the sink, such as transactions' markers. */
+    public static DecodedRecord filler(TopicPartition partition, long offset) {
+        return new DecodedRecord(partition, offset, 0, null, null, null, null, 0);
+    }
+
+    public boolean isControl() {
+        return change != null && change.action() == Change.Action.DEFINE;
+    }
 }

@@ -1,22 +1,32 @@
 package io.ctsync.sink.runtime;
 
-import io.ctsync.common.Deadline;
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.connection.Dialects;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.layout.publication.PublicationLayout;
 import io.ctsync.sink.layout.table.BadRecordHandler;
+import io.ctsync.sink.layout.table.ControlRecords;
 import io.ctsync.sink.layout.table.Generations;
 import io.ctsync.sink.layout.table.Sweeper;
+import io.ctsync.sink.layout.table.TableDigests;
 import io.ctsync.sink.layout.table.TableLayout;
 import io.ctsync.sink.metrics.SinkMetrics;
+import io.ctsync.sink.model.Conflict;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.RecordShape;
+import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.recovery.Attempts;
+import io.ctsync.sink.recovery.TopicWatch;
 import io.ctsync.sink.schema.DestinationTables;
 import io.ctsync.sink.schema.ProcedureFinder;
+import io.ctsync.sink.state.CopyNeeds;
+import io.ctsync.sink.state.Hold;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.UnitOfWork;
@@ -24,8 +34,8 @@ import io.ctsync.sink.write.ChangeRouter;
 import io.ctsync.sink.write.CopyTracker;
 import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.PartitionOffsets;
+import io.ctsync.sink.write.Verifier;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -46,53 +56,54 @@ public final class BatchWriter implements AutoCloseable {
     private final StateTables state;
     private final SyncLog log;
     private final DestinationTables destinationTables;
-    private final SinkMetrics metrics;
-
-    /** Other tasks mark and mend tables too, so the metric is read from the destination. */
-    private final Deadline nextCount = new Deadline(System::nanoTime, Duration.ofMinutes(1));
-
+    private final TaskState task;
     private final PartitionOffsets partitionOffsets;
+    private final CopyNeeds needs;
+    private final Attempts attempts;
+    private final TopicWatch topics;
     private final Sweeper sweeper;
+    private final ControlRecords controls;
+    private final TableDigests digests;
     private final BadRecordHandler tables;
     private final PublicationLayout publications;
+    private final Housekeeping housekeeping;
 
-    private BatchWriter(
-            SinkConfig config,
-            Dialect dialect,
-            PartitionOffsets partitionOffsets,
-            SinkMetrics metrics,
-            @Nullable ErrantRecordReporter deadLetters) {
-        this.config = config;
-        this.metrics = metrics;
+    private BatchWriter(TaskState task, Dialect dialect, @Nullable ErrantRecordReporter deadLetters) {
+        SinkMetrics metrics = task.metrics();
+        this.task = task;
+        this.config = task.config();
         this.dialect = dialect;
-        this.partitionOffsets = partitionOffsets;
+        this.partitionOffsets = task.offsets();
         this.work = new UnitOfWork(dialect);
         this.state = new StateTables(dialect, config);
         this.log = new SyncLog(dialect, config, metrics::committed);
-        this.destinationTables = new DestinationTables(dialect, config, work, state, log);
+        this.needs = new CopyNeeds(config, dialect.session(), state, log);
+        this.attempts = new Attempts(task.holds());
+        this.destinationTables = new DestinationTables(dialect, config, work, state, needs);
         ChangeRouter router = new ChangeRouter(config, dialect, destinationTables);
-        CopyTracker copies = new CopyTracker(dialect, config, state.copies(), state.replicas(), log);
+        CopyTracker copies = new CopyTracker(dialect, config, state.copies(), needs, log);
         OffsetCommitter committer =
                 new OffsetCommitter(work, state.offsets(), partitionOffsets, log, dialect.letsOthersCommit());
+        Verifier verifier = new Verifier(router, state.replicas(), needs, log, metrics, task.cluster()::nowMs);
+        this.topics = new TopicWatch(task.cluster(), committer);
         this.sweeper = new Sweeper(config, work, state.offsets(), destinationTables, copies);
+        this.controls = new ControlRecords(work, state.notices(), partitionOffsets, task.holds(), task.digests());
+        this.digests = new TableDigests(task.cluster(), work, state, copies, verifier, task.digests());
         Generations generations =
                 new Generations(config, work, state.lineage(), copies, sweeper, metrics.logThrottle());
-        TableLayout layout = new TableLayout(router, work, state.lineage(), generations, committer, metrics);
+        TableLayout layout = new TableLayout(router, work, state, needs, generations, committer, metrics);
         this.tables = new BadRecordHandler(config, work, destinationTables, layout, deadLetters);
-        this.publications = new PublicationLayout(router, work, state, copies, committer, metrics);
+        this.publications = new PublicationLayout(router, work, state, copies, verifier, committer, metrics);
+        this.housekeeping = new Housekeeping(task, state, needs, committer);
     }
 
-    public static BatchWriter open(
-            SinkConfig config,
-            PartitionOffsets partitionOffsets,
-            SinkMetrics metrics,
-            @Nullable ErrantRecordReporter deadLetters)
-            throws SQLException {
+    static BatchWriter open(TaskState task, @Nullable ErrantRecordReporter deadLetters) throws SQLException {
+        SinkConfig config = task.config();
         Dialect dialect = Dialects.connect(config, Endpoint.LOGIN_SECONDS);
         try {
             // A procedure can be dropped after the config was validated.
             Finding.requireNoProblem(new ProcedureFinder(dialect, config).findings());
-            BatchWriter writer = new BatchWriter(config, dialect, partitionOffsets, metrics, deadLetters);
+            BatchWriter writer = new BatchWriter(task, dialect, deadLetters);
             writer.ensureState(List.of());
             return writer;
         } catch (SQLException | RuntimeException e) {
@@ -110,9 +121,35 @@ public final class BatchWriter implements AutoCloseable {
         }
     }
 
-    public void write(List<DecodedRecord> batch) throws SQLException {
+    /**
+     * Comes before a write on the task's thread, which alone may seek.
+     *
+     * @param remade the partitions whose records have shown that their topic is a new one
+     */
+    void prepare(List<DecodedRecord> batch, boolean isRound, Set<TopicPartition> remade) throws SQLException {
         seek(partitionOffsets.unknown(batch), batch);
-        boolean hasState = ensureState(batch);
+        if (isRound) {
+            // A restore ends the connection, which an idle sink would otherwise never learn.
+            sweeper.wake();
+            topics.wake();
+        }
+        if (ensureState(batch)) {
+            Set<TopicPartition> restarted = topics.check(remade);
+            if (!restarted.isEmpty()) {
+                task.holds().forget(restarted);
+                partitionOffsets.reread(restarted);
+                seek(restarted, batch);
+            }
+            if (holdsAny(restarted)) {
+                throw Conflict.because("a publication's topic was created again");
+            }
+        }
+    }
+
+    public void write(List<DecodedRecord> all) throws SQLException {
+        seek(partitionOffsets.unknown(all), all);
+        boolean hasState = ensureState(all);
+        List<DecodedRecord> batch = task.holds().admit(withoutReplacedSources(all));
         Set<TopicPartition> ofPublications = new HashSet<>(publications.partitions());
         for (DecodedRecord event : batch) {
             if (event.sequenceNumber() != null
@@ -120,32 +157,96 @@ public final class BatchWriter implements AutoCloseable {
                 ofPublications.add(event.partition());
             }
         }
-        // The partition decides, or the table layout would commit a stray record's offset past an unapplied window.
-        List<DecodedRecord> loose = batch.stream()
-                .filter(event -> !ofPublications.contains(event.partition()))
-                .toList();
-        partitionOffsets.warnOfSkips(loose);
-        for (List<DecodedRecord> transaction : bounded(hasState ? loose : List.of())) {
-            tables.write(transaction);
+        if (hasState) {
+            // The partition decides, or the table layout would commit a stray record's offset past an unapplied window.
+            writeTables(batch.stream()
+                    .filter(event -> !ofPublications.contains(event.partition()))
+                    .toList());
         }
         Map<TopicPartition, List<DecodedRecord>> published = batch.stream()
                 .filter(event ->
                         ofPublications.contains(event.partition()) && !partitionOffsets.isRewinding(event.partition()))
                 .collect(Collectors.groupingBy(DecodedRecord::partition));
         for (Map.Entry<TopicPartition, List<DecodedRecord>> events : published.entrySet()) {
-            publications.write(events.getKey(), events.getValue());
+            TopicPartition partition = events.getKey();
+            attempts.run(
+                    Hold.Subject.of(partition),
+                    () -> publications.write(
+                            partition, events.getValue(), task.holds().detourOf(partition)));
         }
         if (hasState) {
-            sweeper.run();
+            sweeper.run(attempts);
         }
         if (hasState && !batch.isEmpty()) {
             log.prune(work);
         }
-        if (hasState && nextCount.hasPassed()) {
-            metrics.needingCopy(work.get(state.replicas()::countNeedingCopy));
-            nextCount.restart();
+        needs.stopAtFirst();
+    }
+
+    /** Comes after a write on the task's thread. */
+    void finish(boolean isRound) throws SQLException {
+        if (state.areEnsured()) {
+            for (Origin table : task.digests().tables()) {
+                attempts.run(Hold.Subject.of(table), () -> digests.verifyIfReady(table));
+            }
+            housekeeping.run(isRound, !publications.hasStagedRows());
         }
         partitionOffsets.batchDone();
+    }
+
+    private List<DecodedRecord> withoutReplacedSources(List<DecodedRecord> batch) {
+        if (config.getList(SinkConfig.REPLACED_SOURCES).isEmpty()) {
+            return batch;
+        }
+        return batch.stream()
+                .map(event -> event.change() != null
+                                && config.isReplaced(event.change().table().origin())
+                        ? event.asking(null)
+                        : event)
+                .toList();
+    }
+
+    private void writeTables(List<DecodedRecord> batch) throws SQLException {
+        for (Origin table : task.holds().tablesToTry()) {
+            attempts.run(Hold.Subject.of(table), () -> tables.layout().applyLate(controls.of(table)));
+            sweeper.wake();
+        }
+        topics.checkSkips(batch);
+        for (List<DecodedRecord> transaction : transactions(controls.keep(batch))) {
+            attempts.runForAll(subjectsOf(transaction), () -> tables.write(transaction));
+        }
+    }
+
+    /** A record that asks for nothing can't be at fault. */
+    private static Set<Hold.Subject> subjectsOf(List<DecodedRecord> events) {
+        Set<Hold.Subject> subjects = new HashSet<>();
+        TopicPartition last = null;
+        for (DecodedRecord event : events) {
+            if (event.isControl()) {
+                subjects.add(
+                        Hold.Subject.of(requireNonNull(event.change()).table().origin()));
+            } else if (event.partition() != last && (event.change() != null || event.failure() != null)) {
+                last = event.partition();
+                subjects.add(Hold.Subject.of(last));
+            }
+        }
+        return subjects;
+    }
+
+    Set<Hold.Subject> suspects() {
+        return attempts.suspects();
+    }
+
+    boolean isPublication(TopicPartition partition) {
+        return publications.partitions().contains(partition)
+                || partitionOffsets.progress(partition).sequenceNumber() != null;
+    }
+
+    /** Says in the sync log why the task stops. */
+    void logFailure(String reason) throws SQLException {
+        if (state.areEnsured()) {
+            work.run(() -> log.add(List.of(SyncLog.Entry.at("", 0, RowCounts.NONE, SyncLog.Status.FAILED, reason))));
+        }
     }
 
     /**
@@ -175,30 +276,32 @@ public final class BatchWriter implements AutoCloseable {
                 || (event.change() != null && !(event.change().notice() instanceof ControlMessage.Resumed));
     }
 
-    public boolean awaitsSweep() {
-        return state.areEnsured() && sweeper.isWaiting();
+    /** Whether a sweep or a verification waits for records that another task may be writing. */
+    boolean awaitsOthers() {
+        return state.areEnsured()
+                && (sweeper.isWaiting() || !task.digests().tables().isEmpty());
     }
 
-    /** Makes the next call use the connection. A restore ends it, which an idle sink would otherwise never learn. */
-    public void probe() {
-        sweeper.wake();
-        nextCount.expire();
-    }
-
-    private List<List<DecodedRecord>> bounded(List<DecodedRecord> events) {
+    private List<List<DecodedRecord>> transactions(List<DecodedRecord> events) {
         long limit = config.getLong(SinkConfig.BATCH_BYTES);
         List<List<DecodedRecord>> parts = new ArrayList<>();
         long bytes = 0;
         int from = 0;
         for (int i = 0; i < events.size(); i++) {
             bytes += events.get(i).bytes();
-            if (bytes >= limit || i == events.size() - 1) {
+            if (bytes >= limit
+                    || i == events.size() - 1
+                    || (task.holds().isNarrowingDown() && !haveOneSubject(events.get(i), events.get(i + 1)))) {
                 parts.add(events.subList(from, i + 1));
                 from = i + 1;
                 bytes = 0;
             }
         }
         return parts;
+    }
+
+    private static boolean haveOneSubject(DecodedRecord one, DecodedRecord next) {
+        return one.partition().equals(next.partition()) && !one.isControl() && !next.isControl();
     }
 
     /** Whether any of these partitions is a publication's, of which this connection may hold staged records. */

@@ -18,7 +18,7 @@ final class RetryPolicy {
     private static final int MAX_COLLISIONS = 4;
 
     enum Verdict {
-        /** The database is unavailable or busy, which is waited out without limit. */
+        /** The database or Kafka is unavailable or busy, which is waited out without limit. */
         RETRY_LATER,
         /** What the connection knew of a table may predate someone's ALTER, so a new connection gets a try. */
         RETRY_NOW,
@@ -35,7 +35,8 @@ final class RetryPolicy {
      * @param onNewConnection whether the attempt began by connecting
      */
     Verdict judge(Throwable error, Map<TopicPartition, Long> lastOffsets, int attempt, boolean onNewConnection) {
-        if (error instanceof SQLException refused && SqlErrors.isTransient(refused)) {
+        if ((error instanceof SQLException refused && SqlErrors.isTransient(refused))
+                || error instanceof org.apache.kafka.common.errors.RetriableException) {
             return Verdict.RETRY_LATER;
         }
         int count = byKind.merge(
@@ -47,9 +48,12 @@ final class RetryPolicy {
         if (error instanceof SQLException refused) {
             lasts = SqlErrors.isDuplicate(refused) ? Math.max(attempt, count) >= MAX_COLLISIONS : lasts || attempt > 1;
         }
-        return lasts || error instanceof FatalSinkException || error instanceof Error
-                ? Verdict.FAIL
-                : Verdict.RETRY_NOW;
+        return lasts || stopsTask(error) ? Verdict.FAIL : Verdict.RETRY_NOW;
+    }
+
+    /** Whether neither another try nor a hold can follow. */
+    static boolean stopsTask(Throwable error) {
+        return error instanceof FatalSinkException || error instanceof Error;
     }
 
     /** Forgets the failures of batches that have since been committed. */

@@ -3,16 +3,19 @@ package io.ctsync.sink.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Backoff;
-import io.ctsync.common.Deadline;
+import io.ctsync.sink.cluster.Cluster;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.decode.RecordReader;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.model.TopicRemadeException;
+import io.ctsync.sink.recovery.Holds;
+import io.ctsync.sink.state.Hold;
 import io.ctsync.sink.write.PartitionOffsets;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +33,9 @@ import org.slf4j.LoggerFactory;
 public final class WriteLoop {
     private static final Logger LOG = LoggerFactory.getLogger(WriteLoop.class);
 
-    private static final long SWEEP_CHECK_MS = 250;
+    private static final long ROUND_MS = 5000;
+    private static final long IDLE_POLL_MS = 1000;
+    private static final long BUSY_POLL_MS = 250;
     private static final long GATHER_MS = 50;
 
     private final Backoff backoff = new Backoff();
@@ -38,6 +43,8 @@ public final class WriteLoop {
     private final RetryPolicy retries = new RetryPolicy();
     private final SinkConfig config;
     private final SinkTaskContext context;
+    private final TaskState task;
+    private final Holds holds;
     private final PartitionOffsets partitionOffsets;
     private final RecordReader reader;
     private final SinkMetrics metrics;
@@ -46,20 +53,28 @@ public final class WriteLoop {
     private @Nullable BatchWriter writer;
     private @Nullable BackgroundWrite background;
 
-    private final Deadline nextProbe = Deadline.in(Duration.ofSeconds(5));
+    private final Set<TopicPartition> remade = new HashSet<>();
 
-    public WriteLoop(SinkConfig config, SinkTaskContext context) {
+    /** When the checks that recur are next due. */
+    private long nextRoundMs;
+
+    public WriteLoop(SinkConfig config, SinkTaskContext context, Cluster cluster) {
         this.config = config;
         this.context = context;
-        this.partitionOffsets = new PartitionOffsets(context::offset);
+        this.task = TaskState.of(config, context, cluster);
+        this.holds = task.holds();
+        this.partitionOffsets = task.offsets();
+        this.metrics = task.metrics();
         this.reader = new RecordReader(config.setsBadRowsAside());
         this.buffer = new RecordBuffer(config);
-        this.metrics = new SinkMetrics(config);
     }
 
     public void open(Collection<TopicPartition> partitions) {
         awaitBackgroundWrite();
         partitionOffsets.add(partitions);
+        holds.forget(partitions);
+        nextRoundMs = 0;
+        context.timeout(IDLE_POLL_MS);
         try {
             // Only the new partitions are sought, since a batch that awaits redelivery may hold the others' records.
             writer().seek(Set.copyOf(partitions), List.of());
@@ -76,7 +91,7 @@ public final class WriteLoop {
                 .filter(record -> record.key() != null || record.value() != null)
                 .map(reader::read)
                 .toList();
-        if (buffer.isWorthKeeping(events) && gather(events)) {
+        if (buffer.isWorthKeeping(events) && !isRoundDue() && gather(events)) {
             // Connect must call again soon, so that the task learns how a write ended, and writes what is left.
             context.timeout(GATHER_MS);
             return;
@@ -85,17 +100,37 @@ public final class WriteLoop {
         if (failure != null) {
             throw failure;
         }
-        if (records.isEmpty() && writer != null && nextProbe.hasPassed()) {
-            writer.probe();
+        if (!records.isEmpty() || !buffer.isEmpty() || !partitionOffsets.isKnown() || isBusy() || isRoundDue()) {
+            write(withFillers(buffer.followedBy(events)));
         }
-        if (records.isEmpty()
-                && buffer.isEmpty()
-                && partitionOffsets.isKnown()
-                && (writer == null || !writer.awaitsSweep())) {
-            metrics.outage().ended();
-            return;
+        metrics.outage().ended();
+        // Otherwise Connect wouldn't call again until there are records, or it is time to commit.
+        context.timeout(!holds.tablesToTry().isEmpty() ? 1 : isBusy() ? BUSY_POLL_MS : IDLE_POLL_MS);
+    }
+
+    private boolean isRoundDue() {
+        return task.cluster().nowMs() >= nextRoundMs;
+    }
+
+    private boolean isBusy() {
+        return holds.areActive() || (writer != null && writer.awaitsOthers());
+    }
+
+    /** Moves the offsets past what the consumer has passed and Connect hasn't delivered, so that its expiry is no loss. */
+    private List<DecodedRecord> withFillers(List<DecodedRecord> batch) {
+        if (writer != null && partitionOffsets.isKnown() && (batch.isEmpty() || isRoundDue())) {
+            Set<TopicPartition> idle = partitionOffsets.known();
+            batch.forEach(event -> idle.remove(event.partition()));
+            for (TopicPartition partition : idle) {
+                long position = task.cluster().position(partition).orElse(0);
+                if (position > partitionOffsets.progress(partition).nextOffset()
+                        && !writer.isPublication(partition)
+                        && !holds.blocks(Hold.Subject.of(partition))) {
+                    batch.add(DecodedRecord.filler(partition, position - 1));
+                }
+            }
         }
-        write(buffer.followedBy(events));
+        return batch;
     }
 
     /** Returns whether it keeps the poll, for which it may have to start writing the earlier ones. */
@@ -116,7 +151,11 @@ public final class WriteLoop {
     }
 
     private boolean isReadyToWrite() {
-        return writer != null && partitionOffsets.isKnown() && failure == null;
+        return writer != null
+                && partitionOffsets.isKnown()
+                && failure == null
+                && remade.isEmpty()
+                && !holds.areActive();
     }
 
     /**
@@ -134,13 +173,30 @@ public final class WriteLoop {
             written();
             return;
         }
-        disconnect();
         if (error instanceof SQLException refused) {
             metrics.outage().failed(describe(refused));
         }
-        if (retries.judge(error, lastOffsets(attempt.batch()), 1, false) == RetryPolicy.Verdict.FAIL) {
-            fail(asTaskFailure(error));
+        if (judge(error, attempt.batch(), 1, false) == RetryPolicy.Verdict.FAIL) {
+            fail(error);
         }
+    }
+
+    /** Drops the connection. A lasting failure of one table or partition holds that, and the rest is tried again. */
+    private RetryPolicy.Verdict judge(
+            Throwable error, List<DecodedRecord> batch, int attempt, boolean onNewConnection) {
+        Set<Hold.Subject> suspects = writer == null ? Set.of() : writer.suspects();
+        disconnect();
+        if (error instanceof TopicRemadeException found && remade.add(found.partition())) {
+            return RetryPolicy.Verdict.RETRY_NOW;
+        }
+        RetryPolicy.Verdict verdict = retries.judge(error, lastOffsets(batch), attempt, onNewConnection);
+        if (verdict == RetryPolicy.Verdict.FAIL
+                && !RetryPolicy.stopsTask(error)
+                && holds.take(suspects, asTaskFailure(error), partitionOffsets)) {
+            retries.forgetAll();
+            return RetryPolicy.Verdict.RETRY_NOW;
+        }
+        return verdict;
     }
 
     private void written() {
@@ -152,33 +208,38 @@ public final class WriteLoop {
      * Keeps the error for the next put() to throw. It is logged too, since a task that is stopping gets no further
      * put().
      */
-    private void fail(RuntimeException error) {
-        failure = error;
-        LOG.error("A batch failed for good: {}", error.getMessage());
+    private RuntimeException fail(Throwable error) {
+        failure = asTaskFailure(error);
+        LOG.error("A batch failed for good: {}", failure.getMessage());
+        try {
+            writer().logFailure(String.valueOf(failure.getMessage()));
+        } catch (SQLException | ConnectException e) {
+            LOG.debug("Can't write the failure to the sync log", e);
+        }
+        disconnect();
+        return requireNonNull(failure);
     }
 
     private void write(List<DecodedRecord> events) {
-        nextProbe.restart();
+        boolean isRound = isRoundDue();
         for (int attempt = 1; ; attempt++) {
             boolean fresh = writer == null;
 
             try {
+                writer().prepare(events, isRound, Set.copyOf(remade));
+                remade.clear();
                 writer().write(events);
+                writer().finish(isRound);
                 written();
                 backoff.reset();
-                metrics.outage().ended();
-                // Otherwise Connect wouldn't call again until there are records, or it is time to commit.
-                if (writer().awaitsSweep()) {
-                    context.timeout(SWEEP_CHECK_MS);
-                }
+                nextRoundMs = isRound ? task.cluster().nowMs() + ROUND_MS : nextRoundMs;
                 return;
             } catch (SQLException | RuntimeException e) {
-                disconnect();
-                RetryPolicy.Verdict verdict = retries.judge(e, lastOffsets(events), attempt, fresh);
+                RetryPolicy.Verdict verdict = judge(e, events, attempt, fresh);
                 if (verdict == RetryPolicy.Verdict.FAIL) {
-                    throw asTaskFailure(e);
+                    throw fail(e);
                 } else if (verdict == RetryPolicy.Verdict.RETRY_LATER) {
-                    throw retryLater((SQLException) e);
+                    throw retryLater(e);
                 }
             } catch (Error e) {
                 // Connect still asks for a commit, which must not go on from half a batch.
@@ -204,6 +265,8 @@ public final class WriteLoop {
         }
         buffer.drop(partitions);
         partitionOffsets.remove(partitions);
+        holds.forget(partitions);
+        remade.removeAll(partitions);
         retries.forgetAll();
     }
 
@@ -211,6 +274,7 @@ public final class WriteLoop {
         awaitBackgroundWrite();
         disconnect();
         metrics.close();
+        task.cluster().close();
     }
 
     private static Map<TopicPartition, Long> lastOffsets(List<DecodedRecord> batch) {
@@ -229,21 +293,21 @@ public final class WriteLoop {
                 : new ConnectException("The writer failed: " + error, error);
     }
 
-    private RetriableException retryLater(SQLException error) {
+    private RetriableException retryLater(Exception error) {
         long delayMs = backoff.nextMs();
         context.timeout(delayMs);
-        metrics.outage().failed(describe(error));
+        metrics.outage()
+                .failed(
+                        error instanceof SQLException refused
+                                ? describe(refused)
+                                : "Kafka doesn't answer: " + error.getMessage());
         return new RedeliveryException(delayMs);
     }
 
     private BatchWriter writer() throws SQLException {
         if (writer == null) {
 
-            writer = BatchWriter.open(
-                    config,
-                    partitionOffsets,
-                    metrics,
-                    config.setsBadRowsAside() ? context.errantRecordReporter() : null);
+            writer = BatchWriter.open(task, config.setsBadRowsAside() ? context.errantRecordReporter() : null);
             metrics.connected(true);
         }
         return writer;

@@ -11,11 +11,11 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
-import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -53,8 +53,8 @@ public final class DestinationTables {
     private final UnitOfWork work;
     private final Map<RecordShape, TableWriter> writers = new HashMap<>();
 
-    public DestinationTables(Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state, SyncLog log) {
-        this.replicas = new ReplicaWatch(dialect, config, state, log);
+    public DestinationTables(Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state, CopyNeeds needs) {
+        this.replicas = new ReplicaWatch(dialect, config, state, needs);
         this.dialect = dialect;
         this.ddl = dialect.ddl();
         this.config = config;

@@ -6,18 +6,13 @@ import io.ctsync.common.model.Origin;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
-import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
-import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class ReplicaWatch {
     private final Dialect dialect;
     private final StateTables state;
-    private final SyncLog log;
+    private final CopyNeeds needs;
     private final boolean splitsByTopic;
 
-    /** The messages for the tables that were marked since the last {@link #stopAtFirstLoss}. */
-    private final Map<Origin, String> marked = new LinkedHashMap<>();
-
-    private boolean markedTheFirst;
     private @Nullable Long homeId;
 
-    ReplicaWatch(Dialect dialect, SinkConfig config, StateTables state, SyncLog log) {
+    ReplicaWatch(Dialect dialect, SinkConfig config, StateTables state, CopyNeeds needs) {
         this.dialect = dialect;
         this.state = state;
-        this.log = log;
+        this.needs = needs;
         this.splitsByTopic = config.naming().dependsOnTopic();
     }
 
@@ -55,32 +46,13 @@ final class ReplicaWatch {
         Origin source = shape.table().origin();
         Replica stored = follows(shape) ? state.replicas().read(source) : null;
         Replica next = follows(shape) ? next(stored, shape, plan, created) : null;
-        if (next == null || next.equals(stored)) {
-            return;
-        }
-        markedTheFirst |= !next.isWhole() && state.replicas().countNeedingCopy() == 0;
-        state.replicas().write(source, next);
-        if (next.isWhole()) {
-            marked.remove(source);
-        } else if (stored == null || stored.isWhole()) {
-            marked.put(source, log.addNeedForCopy(Feed.of(plan.binding()), 0, next.needsCopy()));
+        if (next != null && !next.equals(stored)) {
+            needs.store(stored, next);
         }
     }
 
-    /**
-     * Stops the task for the first table that needs a copy. A restarted task must go on to reach that copy, and
-     * so must not stop again for each further table that the same slip has hit.
-     */
     void stopAtFirstLoss() {
-        List<String> messages = List.copyOf(marked.values());
-        boolean stops = markedTheFirst && !messages.isEmpty();
-        marked.clear();
-        markedTheFirst = false;
-        if (stops) {
-            throw new FatalSinkException(
-                    (messages.size() > 1 ? "Several tables need a new copy, and ctsync status lists them. " : "")
-                            + messages.get(0));
-        }
+        needs.stopAtFirst();
     }
 
     /** Other connectors' records belong to no copy, and names that depend on the topic may spread a table over several. */
@@ -105,14 +77,20 @@ final class ReplicaWatch {
                 : plan.lost().isEmpty() || isNewCopy
                         ? ""
                         : "The column " + String.join(", ", plan.lost()) + " was dropped at the destination.";
-        Replica now = new Replica(source.toString(), plan.table().toString(), tableId, homeId, stamp.generation(), "");
+        Replica now = new Replica(
+                new Feed(plan.table(), source),
+                tableId,
+                homeId,
+                stamp.generation(),
+                plan.binding().isMirror(),
+                "");
         return Replica.after(stored, now, stamp.fullCopy(), loss);
     }
 
     /** Tells a table that an earlier release was writing, and that has no replica stored yet, from one whose topics are read anew. */
     private boolean hasApplied(Origin source) throws SQLException {
-        OffsetStore offsets = state.offsets();
-        return offsets.read(offsets.partitions()).values().stream()
+
+        return state.offsets().all().values().stream()
                 .anyMatch(progress -> progress.stamps().containsKey(source.id()));
     }
 }

@@ -78,9 +78,7 @@ public record CopyStore(SqlSession session, StateSql sql, String sinkId) {
                 Json.write(state),
                 LineageStore.id(feed.table()),
                 feed.origin().id());
-        if (session.updateEach(sql.of(StateSql.UPDATE_COPY), List.of(row), all -> all)[0] == 0) {
-            session.call(sql.of(StateSql.INSERT_COPY), row);
-        }
+        sql.upsert(session, StateSql.UPDATE_COPY, StateSql.INSERT_COPY, row);
     }
 
     public void delete(Feed feed) throws SQLException {

@@ -29,20 +29,28 @@ public record OffsetStore(SqlSession session, StateSql sql, String sink) {
             @JsonProperty("timestamp") long timestamp,
             @JsonProperty("tables") Map<String, RecordVersion> tables,
             @JsonProperty("mark") @Nullable SequenceNumber sequenceNumber,
-            @JsonProperty("standing") @Nullable AppliedVersion appliedVersion) {
+            @JsonProperty("standing") @Nullable AppliedVersion appliedVersion,
+            @JsonProperty("topic") @Nullable TopicState topic) {
         static String write(PartitionProgress progress) {
             return Json.write(new Stamps(
                     progress.timestamp(),
                     progress.stamps(),
                     progress.sequenceNumber(),
-                    progress.appliedVersion().equals(AppliedVersion.NOWHERE) ? null : progress.appliedVersion()));
+                    progress.appliedVersion().equals(AppliedVersion.NOWHERE) ? null : progress.appliedVersion(),
+                    progress.topic()));
         }
 
         static PartitionProgress read(long nextOffset, String json) {
             Stamps stamps = Json.read(json, Stamps.class);
             AppliedVersion applied = Objects.requireNonNullElse(stamps.appliedVersion, AppliedVersion.NOWHERE);
             return new PartitionProgress(
-                    true, nextOffset, stamps.timestamp, stamps.tables, stamps.sequenceNumber, applied);
+                    true,
+                    nextOffset,
+                    stamps.timestamp,
+                    stamps.tables,
+                    stamps.sequenceNumber,
+                    applied,
+                    Objects.requireNonNullElse(stamps.topic, TopicState.UNKNOWN));
         }
     }
 
@@ -59,6 +67,10 @@ public record OffsetStore(SqlSession session, StateSql sql, String sink) {
         partitions.forEach(
                 partition -> progress.put(partition, byId.getOrDefault(id(partition), PartitionProgress.NONE)));
         return progress;
+    }
+
+    public Map<TopicPartition, PartitionProgress> all() throws SQLException {
+        return read(partitions());
     }
 
     /** Every partition that this sink has an offset for. */

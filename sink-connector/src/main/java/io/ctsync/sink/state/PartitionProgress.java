@@ -20,15 +20,38 @@ public record PartitionProgress(
         long timestamp,
         Map<String, RecordVersion> stamps,
         @Nullable SequenceNumber sequenceNumber,
-        AppliedVersion appliedVersion) {
+        AppliedVersion appliedVersion,
+        TopicState topic) {
     /** A destination that knows nothing of a partition needs all of it, whatever the consumer group says. */
     public static final PartitionProgress NONE =
-            new PartitionProgress(false, 0, 0, Map.of(), null, AppliedVersion.NOWHERE);
+            new PartitionProgress(false, 0, 0, Map.of(), null, AppliedVersion.NOWHERE, TopicState.UNKNOWN);
 
     /** After someone has set the offset by hand. */
     PartitionProgress movedTo(long offset) {
         boolean skips = offset > nextOffset || appliedVersion.equals(AppliedVersion.WITHIN_CALL);
+        String loss =
+                skips && !stamps.isEmpty() ? "The sink's offset was moved past some of its records." : topic.loss();
         return new PartitionProgress(
-                true, offset, 0, Map.of(), null, skips ? appliedVersion.withGap() : appliedVersion);
+                true,
+                offset,
+                0,
+                Map.of(),
+                null,
+                skips ? appliedVersion.withGap() : appliedVersion,
+                TopicState.UNKNOWN.withLoss(loss));
+    }
+
+    public PartitionProgress in(TopicState other) {
+        return new PartitionProgress(true, nextOffset, timestamp, stamps, sequenceNumber, appliedVersion, other);
+    }
+
+    /** The records up to this offset are gone, or the offsets have started again, so that no timestamp vouches for them. */
+    public PartitionProgress jumpedTo(long offset) {
+        return new PartitionProgress(true, offset, 0, stamps, sequenceNumber, appliedVersion, topic);
+    }
+
+    /** Whether a publication takes whatever comes next as its start. */
+    public boolean wasSetByHand() {
+        return stored && sequenceNumber == null && !topic.fromStart();
     }
 }

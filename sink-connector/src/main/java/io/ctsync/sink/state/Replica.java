@@ -3,18 +3,19 @@ package io.ctsync.sink.state;
 import io.ctsync.common.check.Advice;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Why a sink takes a destination table to be whole: every record of this generation went into this very table.
  *
- * @param source the source table, as messages show it
- * @param table the destination's, or the procedure that takes its rows
+ * @param feed its table may be the procedure that takes the rows
  * @param tableId its object id or OID, or 0 for a procedure
  * @param homeId that of the table in which this is stored. Restoring a dump gives both a new one, and loses no row.
+ * @param isMirror whether nobody but the sink has a reason to delete its rows
  * @param needsCopy why it isn't whole, or empty
  */
-public record Replica(String source, String table, long tableId, long homeId, long generation, String needsCopy) {
+public record Replica(Feed feed, long tableId, long homeId, long generation, boolean isMirror, String needsCopy) {
     /**
      * What holds once a record has been bound to a table, given what held before.
      *
@@ -29,17 +30,29 @@ public record Replica(String source, String table, long tableId, long homeId, lo
             return now;
         }
         boolean sameId = before.homeId != now.homeId || before.tableId == now.tableId;
-        boolean sameTable = now.tableId == 0 || (before.table.equals(now.table) && sameId);
-        String moved = before.table.equals(now.table)
+        boolean sameTable = now.tableId == 0 || (before.table().equals(now.table()) && sameId);
+        String moved = before.table().equals(now.table())
                 ? "It was dropped or replaced at the destination."
-                : "The earlier rows went to " + before.table + ".";
+                : "The earlier rows went to " + before.table() + ".";
         String reason = !sameTable ? moved : !loss.isEmpty() ? loss : before.needsCopy;
         return now.needing(Math.max(before.generation, now.generation), reason);
     }
 
     /** What the sink would conclude if the next record of this generation went to that table. */
     public Replica at(TableName other, long otherId, long otherHomeId) {
-        return after(this, new Replica(source, other.toString(), otherId, otherHomeId, generation, ""), false, "");
+        return after(
+                this,
+                new Replica(new Feed(other, source()), otherId, otherHomeId, generation, isMirror, ""),
+                false,
+                "");
+    }
+
+    public Origin source() {
+        return feed.origin();
+    }
+
+    public TableName table() {
+        return feed.table();
     }
 
     public boolean isWhole() {
@@ -47,11 +60,11 @@ public record Replica(String source, String table, long tableId, long homeId, lo
     }
 
     /** The one message for a table that isn't whole, whatever the cause. */
-    public static String message(Object table, Origin source, String reason) {
-        return "The table " + table + " needs a new copy. " + reason + " " + Advice.resync(source.name());
+    public static String message(Object table, String reason, List<TableName> toCopy) {
+        return "The table " + table + " needs a new copy. " + reason + " " + Advice.resync(toCopy);
     }
 
     private Replica needing(long ofGeneration, String reason) {
-        return new Replica(source, table, tableId, homeId, ofGeneration, reason);
+        return new Replica(feed, tableId, homeId, ofGeneration, isMirror, reason);
     }
 }

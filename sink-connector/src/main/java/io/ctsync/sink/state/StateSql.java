@@ -4,6 +4,7 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Ddl;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,20 +22,41 @@ record StateSql(Ddl ddl, String schema) {
             "CREATE INDEX ctsync_log_time ON {log} (logged_at)",
             "CREATE INDEX ctsync_log_version ON {log} (to_version)");
 
-    /** It is created wherever it is missing, since the first release didn't have it. */
-    static final String CREATE_REPLICAS =
-            "CREATE TABLE {replicas} (id {id} PRIMARY KEY, sink_id {id}, source_table {text}, destination_table {text}, table_id bigint NOT NULL, home_id bigint NOT NULL, generation bigint NOT NULL, needs_copy {text})";
+    /** They are created wherever they are missing, since the first release didn't have them. */
+    static final List<String> CREATE_FOR_RECOVERY = List.of(
+            "CREATE TABLE {replicas} (id {id} PRIMARY KEY, sink_id {id}, source_table {text}, destination_table {text}, feed {text}, table_id bigint NOT NULL, home_id bigint NOT NULL, generation bigint NOT NULL, is_mirror int NOT NULL, needs_copy {text}, counted_rows bigint NOT NULL, counted_at bigint NOT NULL, verified_at bigint NOT NULL)",
+            "CREATE TABLE {notices} (id {id} PRIMARY KEY, sink_id {id}, kind {word}, notice {text})",
+            "CREATE TABLE {holds} (id {id} PRIMARY KEY, sink_id {id}, state {text})");
 
-    static final String READ_REPLICA =
-            "SELECT source_table, destination_table, table_id, home_id, generation, needs_copy FROM {replicas} WHERE id = ?";
+    private static final String REPLICAS =
+            "SELECT feed, table_id, home_id, generation, is_mirror, needs_copy FROM {replicas}";
+    static final String READ_REPLICA = REPLICAS + " WHERE id = ?";
+    static final String READ_REPLICAS = REPLICAS + " WHERE sink_id = ?";
+    static final String READ_MARKED_REPLICAS = REPLICAS + "{noWaitHint} WHERE sink_id = ? AND needs_copy <> ''";
+    static final String UPDATE_REPLICA =
+            "UPDATE {replicas} SET sink_id = ?, source_table = ?, destination_table = ?, feed = ?, table_id = ?, home_id = ?, generation = ?, is_mirror = ?, needs_copy = ?, counted_rows = 0, counted_at = 0 WHERE id = ?";
     static final String INSERT_REPLICA =
-            "INSERT INTO {replicas} (id, sink_id, source_table, destination_table, table_id, home_id, generation, needs_copy) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
-    static final String MARK_REPLICA = "UPDATE {replicas} SET needs_copy = ? WHERE id = ? AND generation <= ?";
-    static final String COUNT_MARKED_REPLICAS =
-            "SELECT COUNT(*) FROM {replicas}{noWaitHint} WHERE sink_id = ? AND needs_copy <> ''";
+            "INSERT INTO {replicas} (sink_id, source_table, destination_table, feed, table_id, home_id, generation, is_mirror, needs_copy, id, counted_rows, counted_at, verified_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0)";
+    static final String MARK_REPLICA =
+            "UPDATE {replicas} SET needs_copy = ? WHERE id = ? AND generation <= ? AND needs_copy = ''";
+    static final String READ_COUNT = "SELECT counted_rows, counted_at FROM {replicas} WHERE id = ?";
+    static final String UPDATE_COUNT =
+            "UPDATE {replicas} SET counted_rows = ?, counted_at = ? WHERE id = ? AND generation = ?";
+    static final String READ_VERIFIED = "SELECT verified_at FROM {replicas} WHERE id = ?";
+    static final String UPDATE_VERIFIED = "UPDATE {replicas} SET verified_at = ? WHERE id = ?";
     static final String DELETE_REPLICA = "DELETE FROM {replicas} WHERE id = ?";
     static final String CLEAR_REPLICAS = "DELETE FROM {replicas} WHERE sink_id = ? AND needs_copy = ''";
 
+    static final String READ_NOTICES = "SELECT notice FROM {notices} WHERE sink_id = ?";
+    static final String READ_NOTICES_OF_KIND = READ_NOTICES + " AND kind = ?";
+    static final String READ_NOTICE = "SELECT notice FROM {notices} WHERE id = ?";
+    static final String UPDATE_NOTICE = "UPDATE {notices} SET sink_id = ?, kind = ?, notice = ? WHERE id = ?";
+    static final String INSERT_NOTICE = "INSERT INTO {notices} (sink_id, kind, notice, id) VALUES (?, ?, ?, ?)";
+    static final String CLEAR_NOTICES = "DELETE FROM {notices} WHERE sink_id = ?";
+    static final String READ_HOLDS = "SELECT state FROM {holds} WHERE sink_id = ?";
+    static final String UPDATE_HOLD = "UPDATE {holds} SET sink_id = ?, state = ? WHERE id = ?";
+    static final String INSERT_HOLD = "INSERT INTO {holds} (sink_id, state, id) VALUES (?, ?, ?)";
+    static final String DELETE_HOLD = "DELETE FROM {holds} WHERE id = ?";
     static final String INSERT_FORMAT = "INSERT INTO {format} (version) VALUES (?)";
     static final String READ_FORMAT = "SELECT version FROM {format}";
 
@@ -52,6 +74,7 @@ record StateSql(Ddl ddl, String schema) {
     static final String READ_REVISIONS =
             "SELECT destination_id, MAX(revision) FROM {tables} WHERE destination_id IN ({ids}) GROUP BY destination_id";
     static final String READ_PUBLICATION = "SELECT state FROM {publications} WHERE id = ?";
+    static final String READ_PUBLICATIONS = "SELECT state FROM {publications}{noWaitHint} WHERE sink = ?";
     static final String DELETE_PUBLICATION = "DELETE FROM {publications} WHERE id = ?";
     static final String INSERT_PUBLICATION = "INSERT INTO {publications} (id, sink, topic, state) VALUES (?, ?, ?, ?)";
     static final String SHARE_COPIES = "SELECT state FROM {copies}{shareHint} WHERE destination_id IN ({ids})";
@@ -78,6 +101,10 @@ record StateSql(Ddl ddl, String schema) {
     static final String OPEN_MISMATCHES =
             "SELECT m.table_name, m.detail FROM {log} AS m{noWaitHint} WHERE m.status = 'MISMATCH' AND m.sink = ? AND NOT EXISTS (SELECT 1 FROM {log} AS l{noWaitHint} WHERE l.logged_at > m.logged_at AND l.status IN ('OK', 'COPYING', 'SWEPT') AND l.sink = m.sink AND l.table_name = m.table_name) ORDER BY m.logged_at";
 
+    /** The rows that any sink has deleted from a table since some time, and the calls, whose deletes nobody counts. */
+    static final String DELETES_SINCE =
+            "SELECT SUM(rows_deleted), SUM(CASE WHEN status = 'CALLED' THEN 1 ELSE 0 END) FROM {log}{noWaitHint} WHERE logged_at >= {nowPlusSeconds} AND (table_name = ? OR status = 'CALLED')";
+
     static final String PRUNE_LOG = "DELETE FROM {log} WHERE logged_at < {nowPlusSeconds} AND sink = ?";
     static final String DELETE_LINKS = "DELETE FROM {tables} WHERE destination_id = ?";
     static final String INSERT_LINKS =
@@ -92,6 +119,13 @@ record StateSql(Ddl ddl, String schema) {
     /** @param ids how many parameters its list has */
     String of(String template, int ids) {
         return PLACEHOLDER.matcher(template).replaceAll(found -> Matcher.quoteReplacement(fill(found.group(1), ids)));
+    }
+
+    /** Both statements take the same parameters. The loser of a race to insert gets a duplicate key, and tries again. */
+    void upsert(SqlSession session, String update, String insert, List<?> row) throws SQLException {
+        if (session.updateEach(of(update), List.of(row), all -> all)[0] == 0) {
+            session.call(of(insert), row);
+        }
     }
 
     TableName table(String name) {

@@ -1,6 +1,7 @@
 package io.ctsync.sink.state;
 
 import io.ctsync.common.Digest;
+import io.ctsync.common.Json;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
@@ -46,6 +47,22 @@ public final class StateTables {
         return new PublicationStore(dialect.session(), sql, sink, topic);
     }
 
+    public List<PublicationState> publications() throws SQLException {
+        return dialect.session()
+                .list(
+                        sql.of(StateSql.READ_PUBLICATIONS),
+                        List.of(sink),
+                        row -> Json.read(row.getString(1), PublicationState.class));
+    }
+
+    public NoticeStore notices() {
+        return new NoticeStore(dialect.session(), sql, Digest.of(32, sink));
+    }
+
+    public HoldStore holds() {
+        return new HoldStore(dialect.session(), sql, Digest.of(32, sink));
+    }
+
     public boolean exist() throws SQLException {
         return ensured || !dialect.tablesNamed(sql.table("format")).isEmpty();
     }
@@ -83,7 +100,9 @@ public final class StateTables {
             // Every task of an upgraded sink comes here at once.
             lineage().lock();
             if (!haveReplicas()) {
-                dialect.session().execute(sql.of(StateSql.CREATE_REPLICAS));
+                for (String statement : StateSql.CREATE_FOR_RECOVERY) {
+                    dialect.session().execute(sql.of(statement));
+                }
                 for (String statement : dialect.ddl().allowDeletesWithoutKey(sql.table("log")).stream()
                         .toList()) {
                     dialect.session().execute(statement);

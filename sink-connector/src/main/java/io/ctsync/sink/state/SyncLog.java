@@ -2,6 +2,7 @@ package io.ctsync.sink.state;
 
 import io.ctsync.common.Deadline;
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.RowCounts;
@@ -14,15 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The table ctsync_log, in which the destination itself shows what was applied and verified. */
 public final class SyncLog {
-    private static final Logger LOG = LoggerFactory.getLogger(SyncLog.class);
 
     public enum Status {
         COPYING,
@@ -30,6 +29,8 @@ public final class SyncLog {
         CALLED,
         SWEPT,
         INCOMPLETE,
+        HELD,
+        FAILED,
         REJECTED,
         CONSISTENT,
         OK,
@@ -127,12 +128,14 @@ public final class SyncLog {
         return mismatches;
     }
 
-    /** Says, here and in the worker's log, that a table needs a copy, and gives that message. */
-    public String addNeedForCopy(Feed feed, long version, String reason) throws SQLException {
-        String message = Replica.message(feed.table(), feed.origin(), reason);
-        LOG.error("{}", message);
-        add(List.of(Entry.at(feed.table(), version, RowCounts.NONE, Status.INCOMPLETE, reason)));
-        return message;
+    /** How many rows sinks have deleted from the table in so many milliseconds, unless a call may have deleted some too. */
+    public OptionalLong rowsDeleted(TableName table, long lastMs) throws SQLException {
+        return dialect.session()
+                .first(
+                        sql.of(StateSql.DELETES_SINCE),
+                        List.of((int) -TimeUnit.MILLISECONDS.toSeconds(lastMs), table.toString()),
+                        row -> row.getLong(2) > 0 ? OptionalLong.empty() : OptionalLong.of(row.getLong(1)))
+                .orElseThrow();
     }
 
     /** Deletes the entries that are past their retention, at most once a minute. */

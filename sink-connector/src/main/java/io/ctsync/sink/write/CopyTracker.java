@@ -7,10 +7,10 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.state.ReplicaStore;
 import io.ctsync.sink.state.SyncLog;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * A copy never empties its table. Instead the sink notes every key that the new generation delivers, and at the end
  * deletes the rest. These are the steps of that, each in the caller's transaction.
  */
-public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, ReplicaStore replicas, SyncLog log) {
+public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, CopyNeeds needs, SyncLog log) {
     private static final Logger LOG = LoggerFactory.getLogger(CopyTracker.class);
     private static final int ROWS_PER_SWEEP = 100_000;
 
@@ -131,10 +131,9 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, R
         }
     }
 
-    /** Marks the table as needing a copy after this one, and gives the message that says so. */
-    public String distrust(CopyState state, long version, String reason) throws SQLException {
-        replicas.markAsNeedingCopy(state.feed().origin(), state.generation(), reason);
-        return log.addNeedForCopy(state.feed(), version, reason);
+    /** Marks the table as needing a copy after this one. */
+    public void distrust(CopyState state, String reason) throws SQLException {
+        needs.mark(state.feed(), state.generation(), reason);
     }
 
     public void end(CopyState state, boolean swept) throws SQLException {

@@ -57,12 +57,20 @@ public record OffsetCommitter(
         offsets.applied(Map.of(partition, next));
     }
 
-    /** It fails if another task took the partition, and so changed the tables, during a long verification. */
-    public void commitResults(TopicPartition partition, List<SyncLog.Entry> results) throws SQLException {
+    /** Does the work, unless another task has meanwhile taken the partition, and so may have changed the tables. */
+    public void commitIfUnmoved(TopicPartition partition, SqlSession.Work task) throws SQLException {
         work.run(() -> {
             store.compareAndSet(offsets::progress, unmoved(Set.of(partition)));
-            log.addResults(results);
+            task.run();
         });
+    }
+
+    /** For progress that no record brought. */
+    public void commitOffsets(Map<TopicPartition, PartitionProgress> next) throws SQLException {
+        if (!next.isEmpty()) {
+            work.run(() -> store.compareAndSet(offsets::progress, next));
+            offsets.applied(next);
+        }
     }
 
     private Map<TopicPartition, PartitionProgress> unmoved(Set<TopicPartition> partitions) {

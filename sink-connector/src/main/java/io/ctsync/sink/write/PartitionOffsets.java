@@ -9,28 +9,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.errors.ConnectException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A task's partitions, and whether Kafka's consumer stands where the destination does in each. */
 public final class PartitionOffsets {
-    private static final Logger LOG = LoggerFactory.getLogger(PartitionOffsets.class);
-    /**
-     * How many offsets may be skipped unremarked: a transaction's marker takes one, and a restarted producer can add
-     * another.
-     */
-    private static final int MARKERS = 2;
 
     private final BiConsumer<TopicPartition, Long> seek;
     private final Map<TopicPartition, PartitionProgress> progress = new HashMap<>();
     private final Set<TopicPartition> unknown = new HashSet<>();
     /** Their records in the current batch lie past a gap. That holds for as long as the batch is redelivered. */
     private final Set<TopicPartition> rewinding = new HashSet<>();
-
-    private final Set<TopicPartition> warned = new HashSet<>();
 
     public PartitionOffsets(BiConsumer<TopicPartition, Long> seek) {
         this.seek = seek;
@@ -102,18 +92,11 @@ public final class PartitionOffsets {
         return progress.getOrDefault(partition, PartitionProgress.NONE);
     }
 
-    /** Kafka skips expired records without a word, and offsets can't tell them from compacted or aborted ones. */
-    public void warnOfSkips(List<DecodedRecord> batch) {
-        firsts(batch).forEach((partition, offset) -> {
-            long expected = progress(partition).nextOffset();
-            if (offset > expected + MARKERS && !isRewinding(partition) && warned.add(partition)) {
-                LOG.warn(
-                        "{} goes on at offset {}, and the destination stands at {}. That is harmless if the records between were compacted, aborted or filtered out. If they expired, mark their table for a new copy, and let the topic be compacted.",
-                        partition,
-                        offset,
-                        expected);
-            }
-        });
+    /** The partitions whose progress is known. */
+    public Set<TopicPartition> known() {
+        return progress.keySet().stream()
+                .filter(partition -> !unknown.contains(partition))
+                .collect(Collectors.toSet());
     }
 
     public boolean isRewinding(TopicPartition partition) {
@@ -145,12 +128,5 @@ public final class PartitionOffsets {
             }
         }
         return offsets;
-    }
-
-    public static ConnectException topicRecreated(DecodedRecord event, long nextOffset) {
-        return new ConnectException(
-                "The destination has applied " + event.partition() + " up to offset " + nextOffset + ", yet offset "
-                        + event.offset()
-                        + " holds a newer change, so the topic was deleted and created again. Stop the sink and reset its offsets (DELETE /connectors/<name>/offsets); if it had not caught up with the old topic, mark its tables for a new copy.");
     }
 }

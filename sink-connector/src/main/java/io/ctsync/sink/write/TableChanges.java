@@ -98,6 +98,9 @@ public final class TableChanges {
                 batch = byWriter.computeIfAbsent(current, writer -> new Batch(writer, new ArrayList<>()));
                 width = current.binding().targets().size();
             }
+            if (row.isDelete() && cannotExist(row)) {
+                continue;
+            }
             if (batch.rows().isEmpty()) {
                 batches.add(batch);
             }
@@ -107,6 +110,20 @@ public final class TableChanges {
                             row.isDelete(), row.key, fit(row, width), row.change.stamp(), row.copied, fresh));
         }
         return batches;
+    }
+
+    /** A key that doesn't fit its column names no row, unless it differs from one only by trailing spaces. */
+    private boolean cannotExist(Pending row) {
+        List<Binding.Bound> key = row.writer().binding().key();
+        for (int i = 0; i < key.size(); i++) {
+            Object value = row.key().get(i);
+            try {
+                dialect.fit(value, table, key.get(i));
+            } catch (ValueDoesNotFitException e) {
+                return row.writer().binding().hasTable() && !(value instanceof String text && text.endsWith(" "));
+            }
+        }
+        return false;
     }
 
     private @Nullable Object[] fit(Pending row, int width) {

@@ -2,12 +2,20 @@ package io.ctsync.sink.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.model.TableName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReplicaTest {
-    private static final Replica WHOLE = new Replica("shop.dbo.t", "dbo.t", 10, 1, 5, "");
+    private static final Replica WHOLE = replica("dbo.t", 10, 1, 5);
+
+    private static Replica replica(String table, long tableId, long homeId, long generation) {
+        String[] name = table.split("\\.");
+        Feed feed = new Feed(new TableName(name[0], name[1]), new Origin("p", "shop", new TableName("dbo", "t")));
+        return new Replica(feed, tableId, homeId, generation, true, "");
+    }
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
@@ -23,14 +31,14 @@ class ReplicaTest {
     })
     void aTableStaysWholeOnlyIfItGotTheEarlierRecordsOrGetsACopy(
             String situation, String table, long tableId, long homeId, long generation, boolean isCopy, boolean whole) {
-        Replica now = new Replica("shop.dbo.t", table, tableId, homeId, generation, "");
+        Replica now = replica(table, tableId, homeId, generation);
         assertThat(Replica.after(WHOLE, now, isCopy, "").isWhole()).isEqualTo(whole);
     }
 
     @Test
     void onlyALaterCopyLiftsTheMark() {
         Replica marked = Replica.after(WHOLE, WHOLE, true, "A column is gone.");
-        Replica later = new Replica("shop.dbo.t", "dbo.t", 10, 1, 6, "");
+        Replica later = replica("dbo.t", 10, 1, 6);
         assertThat(Replica.after(marked, WHOLE, true, "").needsCopy()).isEqualTo("A column is gone.");
         assertThat(Replica.after(marked, later, false, "").isWhole()).isFalse();
         assertThat(Replica.after(marked, later, true, "")).isEqualTo(later);

@@ -3,12 +3,16 @@ package io.ctsync.e2e.harness;
 import io.ctsync.sink.ChangeTrackingSinkConnector;
 import io.ctsync.sink.ChangeTrackingSinkTask;
 import io.ctsync.testkit.TestDatabase;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -29,6 +33,12 @@ public final class Sink implements AutoCloseable {
     private final Validation validation = new Validation();
     private SinkTask task;
     private final Map<SinkRecord, String> deadLetters = new LinkedHashMap<>();
+    private final Set<TopicPartition> paused = new HashSet<>();
+
+    /** Where the consumer stood after the last poll that was handed to the task. */
+    private final Map<TopicPartition, Long> delivered = new HashMap<>();
+
+    private boolean callsAtOnce;
     private int retries;
 
     public Sink(TestDatabase database, Topics topics) {
@@ -90,7 +100,13 @@ public final class Sink implements AutoCloseable {
             if (seeks.isEmpty()) {
                 put(List.of());
             }
-        } while (!seeks.isEmpty());
+        } while (!seeks.isEmpty() || callsAtOnce);
+    }
+
+    /** Lets enough time pass for the task's recurring checks and for a hold's next try, and drains. */
+    public void round() {
+        topics.pass(Duration.ofSeconds(31));
+        drain();
     }
 
     /** Delivers at most so many records of each partition, and returns whether there were none. */
@@ -101,7 +117,7 @@ public final class Sink implements AutoCloseable {
     public boolean deliver(List<TopicPartition> partitions, int limit) {
         List<SinkRecord> batch = fetch(partitions, limit);
         put(batch);
-        return batch.isEmpty() && seeks.isEmpty();
+        return batch.isEmpty() && seeks.isEmpty() && !callsAtOnce;
     }
 
     /** Moves the consumer back, as a rebalance does. */
@@ -113,15 +129,23 @@ public final class Sink implements AutoCloseable {
     public List<SinkRecord> fetch(List<TopicPartition> partitions, int limit) {
         open(partitions);
         positions.putAll(seeks);
+        delivered.keySet().removeAll(seeks.keySet());
         seeks.clear();
         List<SinkRecord> batch = new ArrayList<>();
         for (TopicPartition partition : partitions) {
-            topics.from(partition, positions.get(partition)).stream()
-                    .limit(limit)
-                    .forEach(record -> {
-                        batch.add(record);
-                        positions.put(partition, record.kafkaOffset() + 1);
-                    });
+            if (!paused.contains(partition)) {
+                List<SinkRecord> rest = topics.from(partition, positions.get(partition));
+                rest.stream().limit(limit).forEach(record -> {
+                    batch.add(record);
+                    positions.put(partition, record.kafkaOffset() + 1);
+                });
+                if (rest.size() <= limit) {
+                    positions.put(partition, topics.end(partition));
+                }
+                if (rest.isEmpty()) {
+                    delivered.put(partition, topics.end(partition));
+                }
+            }
         }
         return batch;
     }
@@ -129,14 +153,22 @@ public final class Sink implements AutoCloseable {
     public void open(List<TopicPartition> partitions) {
         if (task == null) {
             validation.requireAccepted(new ChangeTrackingSinkConnector(), config);
-            task = new ChangeTrackingSinkTask();
+            task = new ChangeTrackingSinkTask((options, context) -> new TopicsCluster(
+                    topics,
+                    partition -> seeks.containsKey(partition) || !delivered.containsKey(partition)
+                            ? OptionalLong.empty()
+                            : OptionalLong.of(delivered.get(partition))));
             task.initialize(Contexts.of(
                     SinkTaskContext.class,
                     Map.of(
                             "offset",
                             call -> seeks.put((TopicPartition) call[0], (Long) call[1]),
                             "timeout",
-                            call -> null,
+                            call -> callsAtOnce = (Long) call[0] == 1,
+                            "pause",
+                            call -> paused.addAll(List.of((TopicPartition[]) call[0])),
+                            "resume",
+                            call -> paused.removeAll(List.of((TopicPartition[]) call[0])),
                             "errantRecordReporter",
                             call -> (ErrantRecordReporter) (record, error) -> {
                                 deadLetters.put(record, error.getMessage());
@@ -162,6 +194,8 @@ public final class Sink implements AutoCloseable {
     /** Whether the task took the batch, rather than ask for it again. */
     public boolean offer(List<SinkRecord> batch) {
         open(List.of());
+        batch.forEach(record ->
+                delivered.put(new TopicPartition(record.topic(), record.kafkaPartition()), record.kafkaOffset() + 1));
         try {
             task.put(batch.stream().map(transform).filter(Objects::nonNull).toList());
             return true;
@@ -194,6 +228,9 @@ public final class Sink implements AutoCloseable {
             task = null;
         }
         positions.clear();
+        paused.clear();
+        delivered.clear();
+        callsAtOnce = false;
         seeks.clear();
     }
 }

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ctsync.common.wire.CopyRequest;
+import io.ctsync.sink.cluster.Cluster;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,6 +37,11 @@ public final class Topics {
     private final List<SinkRecord> all = new ArrayList<>();
     private final Map<TopicPartition, Long> ends = new HashMap<>();
     private final List<Map.Entry<Long, CopyRequest>> signals = new CopyOnWriteArrayList<>();
+    private final Map<TopicPartition, Long> starts = new HashMap<>();
+    private final Map<String, Integer> incarnations = new HashMap<>();
+    private final Map<String, Integer> widths = new HashMap<>();
+    private volatile long elapsedMs;
+    private long tombstoneMs = Cluster.Topic.FOR_EVER;
     private int partitionCount = 3;
     private BiConsumer<SourceRecord, SinkRecord> listener = (sent, received) -> {};
 
@@ -93,6 +100,7 @@ public final class Topics {
                 ? record.kafkaPartition()
                 : Math.floorMod(org.apache.kafka.common.utils.Utils.murmur2(hashed), partitionCount);
         TopicPartition where = new TopicPartition(topic, partition);
+        widths.merge(topic, published ? 1 : partitionCount, Math::max);
         long offset = ends.merge(where, 1L, Long::sum) - 1;
         List<SinkRecord> log = partitions.computeIfAbsent(where, unused -> new ArrayList<>());
         SinkRecord received = new SinkRecord(
@@ -103,7 +111,7 @@ public final class Topics {
                 value.schema(),
                 value.value(),
                 offset,
-                all.size() + 1L,
+                nowMs() + 1,
                 TimestampType.CREATE_TIME,
                 headers);
         log.add(received);
@@ -112,24 +120,59 @@ public final class Topics {
         return new RecordMetadata(where, offset, 0, received.timestamp(), 0, 0);
     }
 
-    /** Keeps the last record of each key, tombstones included. */
+    /** The clock of the records' timestamps and of the sinks. Each record takes a millisecond. */
+    public long nowMs() {
+        return all.size() + elapsedMs;
+    }
+
+    public void pass(Duration time) {
+        elapsedMs += time.toMillis();
+    }
+
+    /** Makes the topics compacted ones, which keep a tombstone for this long. */
+    public void keepTombstones(Duration time) {
+        tombstoneMs = time.toMillis();
+    }
+
+    /** Takes an offset in each partition, as the end of a transaction does. */
+    public void appendMarkers() {
+        ends.replaceAll((partition, end) -> end + 1);
+    }
+
+    Cluster.Topic describe(String topic) {
+        return new Cluster.Topic(topic + incarnations.getOrDefault(topic, 0), widths.get(topic), tombstoneMs);
+    }
+
+    long start(TopicPartition partition) {
+        return starts.getOrDefault(partition, 0L);
+    }
+
+    /** Keeps the last record of each key, unless that is a tombstone past its time. */
     public void compact() {
         partitions.values().forEach(log -> {
             Map<String, SinkRecord> last = new HashMap<>();
             log.forEach(record -> last.put(record.key().toString(), record));
-            log.removeIf(record -> last.get(record.key().toString()) != record);
+            log.removeIf(record -> last.get(record.key().toString()) != record
+                    || (record.value() == null && nowMs() - record.timestamp() > tombstoneMs));
         });
     }
 
     /** Removes the records so far; the offsets go on. */
     public void expire(Predicate<String> topic) {
-        partitions.forEach((partition, log) -> log.removeIf(record -> topic.test(partition.topic())));
+        partitions.forEach((partition, log) -> {
+            if (topic.test(partition.topic())) {
+                log.clear();
+                starts.put(partition, end(partition));
+            }
+        });
     }
 
     /** Like {@link #expire}, and the offsets start again. */
     public void recreate(Predicate<String> topic) {
         expire(topic);
         ends.keySet().removeIf(partition -> topic.test(partition.topic()));
+        starts.keySet().removeIf(partition -> topic.test(partition.topic()));
+        names().stream().filter(topic).forEach(name -> incarnations.merge(name, 1, Integer::sum));
     }
 
     public long end(TopicPartition partition) {

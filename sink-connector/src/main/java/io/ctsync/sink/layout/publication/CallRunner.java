@@ -1,5 +1,6 @@
 package io.ctsync.sink.layout.publication;
 
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
@@ -57,14 +58,12 @@ record CallRunner(Dialect dialect, SinkConfig config, StateTables state) {
     void requireSameState(ControlMessage.Call call, List<TableName> members) throws SQLException {
         for (List<CopyState> states : state.copies().share(members).byTable().values()) {
             if (states.size() > 1) {
-                throw new ConnectException(
-                        "A call of " + call.procedure()
-                                + " could meet rows that its source doesn't have, since several source tables have fed "
-                                + states.get(0).feed().table() + ": "
-                                + states.stream()
-                                        .map(copy -> copy.feed().origin())
-                                        .toList() + ". Set calls.enabled=false on the source. " + SequenceCheck.WAY_OUT
-                                + " A copy doesn't sweep such a table, so delete this source's rows from it before you resume.");
+                throw new ConnectException("A call of " + call.procedure()
+                        + " could meet rows that its source doesn't have, since several source tables have fed "
+                        + states.get(0).feed().table() + ": "
+                        + states.stream().map(copy -> copy.feed().origin()).toList()
+                        + ". Set calls.enabled=false on the source, and delete this source's rows from that table, which a copy doesn't sweep. "
+                        + Advice.RESYNC_ALL);
             }
         }
         for (TableName table : members) {
@@ -76,7 +75,7 @@ record CallRunner(Dialect dialect, SinkConfig config, StateTables state) {
                         "A call of " + call.procedure() + " wouldn't keep " + String.join(", ", exact) + " of " + table
                                 + " current. To go on with rounded values, set " + SinkConfig.INEXACT_MODE
                                 + "=warn, drop those columns, and restart the task. Otherwise set calls.enabled=false on the source. "
-                                + SequenceCheck.WAY_OUT);
+                                + Advice.RESYNC_ALL);
             }
         }
     }

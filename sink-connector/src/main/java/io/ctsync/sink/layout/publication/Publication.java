@@ -7,14 +7,20 @@ import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.sink.metrics.SinkMetrics;
+import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.model.GapException;
 import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.model.TopicRemadeException;
+import io.ctsync.sink.recovery.Detour;
+import io.ctsync.sink.recovery.RivalCheck;
 import io.ctsync.sink.state.AppliedVersion;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.state.TopicState;
 import io.ctsync.sink.write.OffsetCommitter;
-import io.ctsync.sink.write.PartitionOffsets;
+import io.ctsync.sink.write.Verifier;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,6 +48,8 @@ final class Publication {
     private final WindowApplier applier;
     private final Verifier verifier;
     private final CallRunner calls;
+    private final RivalCheck rivals;
+    private final Detour detour;
 
     /** The notices since the last checkpoint. */
     private final Map<Origin, Change> members = new LinkedHashMap<>();
@@ -59,8 +67,16 @@ final class Publication {
     /** After someone set the offset by hand, whatever comes next is taken as the start. */
     private boolean startsAnywhere;
 
+    /** Whether the next record begins a copy of every table, so that it needn't follow the last. */
+    private boolean restarts;
+
+    /** That of the last checkpoint that was read. */
+    private @Nullable RecordVersion lastCheckpoint;
+
     Publication(
             TopicPartition partition,
+            Detour detour,
+            RivalCheck rivals,
             Window window,
             WindowApplier applier,
             Verifier verifier,
@@ -74,17 +90,18 @@ final class Publication {
         this.calls = calls;
         this.committer = committer;
         this.metrics = metrics;
+        this.rivals = rivals;
+        this.detour = detour;
         PartitionProgress progress = committer.offsets().progress(partition);
-        if (progress.appliedVersion().equals(AppliedVersion.WITHIN_CALL)) {
-            throw new ConnectException(
-                    "The procedure that was called for offset " + (progress.nextOffset() - 1) + " of "
-                            + partition
-                            + " committed the sink's transaction, so the destination may have only part of its work. Let it commit just what it began. "
-                            + SequenceCheck.WAY_OUT);
+        this.restarts = detour.restartAt() >= progress.nextOffset();
+        if (progress.appliedVersion().equals(AppliedVersion.WITHIN_CALL) && !restarts) {
+            throw new GapException(
+                    "A procedure that the topic " + partition.topic()
+                            + " called has committed the sink's transaction, so the destination may have only part of its work. Let it commit just what it began.");
         }
-        this.last = progress.sequenceNumber();
-        this.nextOffset = progress.nextOffset();
-        this.startsAnywhere = progress.stored() && last == null;
+        this.last = restarts ? null : progress.sequenceNumber();
+        this.nextOffset = Math.max(progress.nextOffset(), detour.restartAt());
+        this.startsAnywhere = progress.wasSetByHand() && !restarts;
     }
 
     /** A sink that is behind gets several checkpoints at once, and applies only the last, or one to verify or call at. */
@@ -106,16 +123,21 @@ final class Publication {
             }
             ControlMessage notice = change.notice();
             if (notice instanceof ControlMessage.Checkpoint checkpoint) {
-                close(event, requireNonNull(change.stamp()), checkpoint, due.contains(event));
+                close(
+                        event,
+                        requireNonNull(change.stamp()),
+                        checkpoint,
+                        due.contains(event) && event.offset() >= detour.end());
             } else if (notice instanceof ControlMessage.Call call) {
                 call(event, change, call);
             } else if (notice instanceof ControlMessage.CopyStarted) {
                 window.start(change);
             } else if (notice == null) {
                 window.add(change, event.bytes());
-            } else if (!(notice instanceof ControlMessage.Resumed)) {
-                (notice instanceof ControlMessage.Member ? members : contents)
-                        .put(change.table().origin(), change);
+            } else if (notice instanceof ControlMessage.Member) {
+                members.put(change.table().origin(), change);
+            } else if (notice instanceof ControlMessage.Content) {
+                contents.put(change.table().origin(), change);
             }
         }
     }
@@ -134,7 +156,11 @@ final class Publication {
         return due;
     }
 
-    private boolean admit(DecodedRecord event) {
+    boolean hasStagedRows() {
+        return window.isStaged();
+    }
+
+    private boolean admit(DecodedRecord event) throws SQLException {
         SequenceNumber sequenceNumber = event.sequenceNumber();
         if (sequenceNumber == null) {
             passOverStray(event);
@@ -142,7 +168,7 @@ final class Publication {
         }
         if (event.offset() < nextOffset) {
             if (last != null && sequenceNumber.compareTo(last) > 0) {
-                throw PartitionOffsets.topicRecreated(event, nextOffset);
+                throw new TopicRemadeException(partition);
             }
             return false;
         }
@@ -160,22 +186,38 @@ final class Publication {
         }
     }
 
-    private boolean isNext(DecodedRecord event, SequenceNumber sequenceNumber) {
-        if (!startsAnywhere && !SequenceCheck.admits(last, sequenceNumber, event)) {
+    private boolean isNext(DecodedRecord event, SequenceNumber sequenceNumber) throws SQLException {
+        boolean mustFollow = !startsAnywhere && !restarts;
+        if (mustFollow && !SequenceCheck.admits(last, sequenceNumber, event)) {
+            requireNoRival(event.change());
             metrics.dropped(1);
             return false;
         }
-        if (!startsAnywhere
+        if (mustFollow
                 && notice(event) instanceof ControlMessage.Resumed resumed
                 && resumed.after().compareTo(Objects.requireNonNullElse(last, SequenceNumber.NONE)) > 0) {
-            throw SequenceCheck.gap(
-                    event,
-                    "the source resumed after number " + resumed.after().sequence()
-                            + " of an earlier run, which never arrived");
+            throw SequenceCheck.gap(event);
+        }
+        if (notice(event) instanceof ControlMessage.Checkpoint) {
+            lastCheckpoint = requireNonNull(event.change()).stamp();
         }
         startsAnywhere = false;
+        restarts = false;
         last = sequenceNumber;
         return true;
+    }
+
+    private void requireNoRival(@Nullable Change dropped) throws SQLException {
+        if (dropped == null || dropped.action() == Change.Action.DEFINE) {
+            return;
+        }
+        RecordVersion newer = Objects.requireNonNullElse(
+                lastCheckpoint,
+                new RecordVersion(0, 0, false, 0, 0, appliedVersion().version(), null, 0));
+        if (committer.work().get(() -> rivals.victimOf(dropped, newer)).isPresent()) {
+            throw new GapException("Two sources have written to the topic " + partition.topic()
+                    + ", so the changes of one were dropped. Remove the second one.");
+        }
     }
 
     /** The publication's records are numbered, so the next one shows whether this was one of them. */
@@ -212,8 +254,20 @@ final class Publication {
         applier.apply(window, roster, stamp.asOf(), next);
         roster = null;
         if (!digests.isEmpty()) {
-            verifier.verify(partition, digests);
+            verify(digests);
         }
+    }
+
+    private void verify(List<Change> digests) throws SQLException {
+        List<Binding> bindings = verifier.router().bindingsOf(digests);
+        List<Verifier.Result> results = new ArrayList<>();
+        for (int i = 0; i < digests.size(); i++) {
+            Change digest = digests.get(i);
+            verifier.compare(bindings.get(i), requireNonNull(digest.stamp()), (ControlMessage.Content)
+                            requireNonNull(digest.notice()))
+                    .ifPresent(results::add);
+        }
+        committer.commitIfUnmoved(partition, () -> verifier.record(partition.topic(), results));
     }
 
     private void call(DecodedRecord event, Change change, ControlMessage.Call call) throws SQLException {
@@ -224,10 +278,10 @@ final class Publication {
             metrics.dropped(1);
             return;
         } else if (!appliedVersion().isAt(call.entryVersion()) || window.newestRow() >= 0) {
-            throw new ConnectException("Offset " + event.offset() + " of " + partition + " is a call of "
-                    + call.procedure() + " that must start from version " + call.entryVersion()
-                    + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on. "
-                    + SequenceCheck.WAY_OUT);
+            throw new GapException(
+                    "The topic " + partition.topic() + " has a call of " + call.procedure()
+                            + " that must start from version " + call.entryVersion()
+                            + ", and the destination doesn't stand there. That happens after its offset was moved, or when a replaced source task sends on.");
         }
         calls.requireSameState(call, applier.members());
         PartitionProgress next = past(event, AppliedVersion.at(version));
@@ -242,8 +296,11 @@ final class Publication {
         return committer.offsets().progress(partition).appliedVersion();
     }
 
-    private static PartitionProgress past(DecodedRecord event, AppliedVersion appliedVersion) {
-        return new PartitionProgress(true, event.offset() + 1, 0, Map.of(), event.sequenceNumber(), appliedVersion);
+    /** The sequence numbers have vouched for everything so far, so no loss is left to note. */
+    private PartitionProgress past(DecodedRecord event, AppliedVersion appliedVersion) {
+        TopicState topic = committer.offsets().progress(partition).topic().withLoss("");
+        return new PartitionProgress(
+                true, event.offset() + 1, 0, Map.of(), event.sequenceNumber(), appliedVersion, topic);
     }
 
     /** A cycle that was cut short leaves notices that were true at another version. */

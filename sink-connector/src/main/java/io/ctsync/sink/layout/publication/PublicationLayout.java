@@ -4,11 +4,14 @@ import io.ctsync.common.check.Finding;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.recovery.Detour;
+import io.ctsync.sink.recovery.RivalCheck;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.UnitOfWork;
 import io.ctsync.sink.write.ChangeRouter;
 import io.ctsync.sink.write.CopyTracker;
 import io.ctsync.sink.write.OffsetCommitter;
+import io.ctsync.sink.write.Verifier;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -23,6 +26,7 @@ public final class PublicationLayout {
     private final UnitOfWork work;
     private final StateTables state;
     private final CopyTracker copies;
+    private final Verifier verifier;
     private final OffsetCommitter committer;
     private final SinkMetrics metrics;
     private final Map<TopicPartition, Publication> publications = new HashMap<>();
@@ -35,12 +39,14 @@ public final class PublicationLayout {
             UnitOfWork work,
             StateTables state,
             CopyTracker copies,
+            Verifier verifier,
             OffsetCommitter committer,
             SinkMetrics metrics) {
         this.router = router;
         this.work = work;
         this.state = state;
         this.copies = copies;
+        this.verifier = verifier;
         this.committer = committer;
         this.metrics = metrics;
     }
@@ -58,17 +64,25 @@ public final class PublicationLayout {
         return publications.keySet();
     }
 
-    public void write(TopicPartition partition, List<DecodedRecord> records) throws SQLException {
-        publications.computeIfAbsent(partition, this::open).accept(records);
+    public boolean hasStagedRows() {
+        return publications.values().stream().anyMatch(Publication::hasStagedRows);
     }
 
-    private Publication open(TopicPartition partition) {
+    public void write(TopicPartition partition, List<DecodedRecord> records, Detour detour) throws SQLException {
+        publications
+                .computeIfAbsent(partition, unused -> open(partition, detour))
+                .accept(records);
+    }
+
+    private Publication open(TopicPartition partition, Detour detour) {
         Finding.requireNoProblem(findings(router.config()));
         return new Publication(
                 partition,
+                detour,
+                new RivalCheck(state),
                 new Window(router, work, state.lineage(), stageNumbers),
                 new WindowApplier(partition, router, work, state, copies, committer),
-                new Verifier(router, committer, metrics),
+                verifier,
                 new CallRunner(router.dialect(), router.config(), state),
                 committer,
                 metrics);

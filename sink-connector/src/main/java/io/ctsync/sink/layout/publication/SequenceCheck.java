@@ -2,13 +2,11 @@ package io.ctsync.sink.layout.publication;
 
 import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.sink.model.DecodedRecord;
-import org.apache.kafka.connect.errors.ConnectException;
+import io.ctsync.sink.model.GapException;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a record is the next of its publication. */
 final class SequenceCheck {
-    static final String WAY_OUT =
-            "To go on: stop both connectors, set this sink's offset to the topic's end, mark every table of the publication for a new copy, and resume.";
 
     private SequenceCheck() {}
 
@@ -21,13 +19,12 @@ final class SequenceCheck {
         } else if (last != null && (sameRun ? next.sequence() < expected : next.run() < last.run())) {
             return false;
         }
-        throw gap(event, "number " + next.sequence() + " of its run came in place of " + expected);
+        throw gap(event);
     }
 
-    static ConnectException gap(DecodedRecord event, String evidence) {
-        return new ConnectException(
-                "Records are missing before offset " + event.offset() + " of " + event.partition() + ": " + evidence
-                        + ". They expired, were compacted away, or were dropped by a transform. Nothing after the last checkpoint was applied. "
-                        + WAY_OUT);
+    static GapException gap(DecodedRecord event) {
+        return new GapException(
+                "Records are missing from the topic " + event.partition().topic()
+                        + ": they expired, were compacted away, or were dropped by a transform. Its tables stand at the last checkpoint before them.");
     }
 }

@@ -131,6 +131,10 @@ final class Window {
         lineage.requireUnchanged(revisions);
     }
 
+    boolean isStaged() {
+        return !parts.isEmpty();
+    }
+
     Map<TableName, VersionRange> versionsByTable() {
         return versionsByTable;
     }

@@ -97,7 +97,7 @@ final class WindowApplier {
             for (CopyState state : copyTracker.store().share(members()).all()) {
                 if (state.noting() && state.publication().equals(partition.topic())) {
                     copyTracker.end(state, false);
-                    copyTracker.distrust(state, 0, "The sink's offset was moved during its last one.");
+                    copyTracker.distrust(state, "The sink's offset was moved during its last one.");
                 }
             }
         });

@@ -1,9 +1,12 @@
 package io.ctsync.sink.layout.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
+import io.ctsync.sink.model.TopicRemadeException;
 import io.ctsync.sink.state.AppliedVersion;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.write.PartitionOffsets;
@@ -19,7 +22,7 @@ public final class DuplicateFilter {
     private final Map<TopicPartition, PartitionProgress> next = new HashMap<>();
     private final List<Change> changes = new ArrayList<>();
     private final Map<Origin, String> ids = new IdentityHashMap<>();
-    private int stale;
+    private final List<Change> stale = new ArrayList<>();
 
     DuplicateFilter(List<DecodedRecord> batch, PartitionOffsets partitionOffsets) {
         for (DecodedRecord event : batch) {
@@ -30,13 +33,6 @@ public final class DuplicateFilter {
         }
     }
 
-    /** A newer run starts from the offsets that were stored, so it may rightly be behind what its forerunner sent. */
-    static boolean isStale(RecordVersion stamp, RecordVersion last) {
-        return stamp.generation() == last.generation()
-                ? stamp.asOf() < last.asOf() && stamp.run() <= last.run()
-                : stamp.generation() < last.generation() && !stamp.relapsesFrom(last.generation());
-    }
-
     List<Change> changes() {
         return changes;
     }
@@ -45,7 +41,7 @@ public final class DuplicateFilter {
         return next;
     }
 
-    int stale() {
+    List<Change> stale() {
         return stale;
     }
 
@@ -56,9 +52,9 @@ public final class DuplicateFilter {
         String table = change == null ? "" : ids.computeIfAbsent(change.table().origin(), Origin::id);
         RecordVersion last = progress.stamps().get(table);
         if (event.offset() < progress.nextOffset()) {
-            if ((stamp != null && last != null && isStale(last, stamp))
+            if ((stamp != null && last != null && last.isOvertakenBy(stamp))
                     || (progress.timestamp() > 0 && event.timestamp() > progress.timestamp())) {
-                throw PartitionOffsets.topicRecreated(event, progress.nextOffset());
+                throw new TopicRemadeException(event.partition());
             }
             return;
         }
@@ -66,8 +62,8 @@ public final class DuplicateFilter {
             throw event.failure();
         }
         Map<String, RecordVersion> stamps = progress.stamps();
-        if (stamp != null && last != null && isStale(stamp, last)) {
-            stale++;
+        if (stamp != null && last != null && stamp.isOvertakenBy(last)) {
+            stale.add(requireNonNull(change));
         } else if (change != null) {
             changes.add(change);
             if (stamp != null && !stamp.equals(last)) {
@@ -78,6 +74,7 @@ public final class DuplicateFilter {
         long timestamp = Math.max(progress.timestamp(), event.timestamp());
         next.put(
                 event.partition(),
-                new PartitionProgress(true, event.offset() + 1, timestamp, stamps, null, AppliedVersion.NOWHERE));
+                new PartitionProgress(
+                        true, event.offset() + 1, timestamp, stamps, null, AppliedVersion.NOWHERE, progress.topic()));
     }
 }

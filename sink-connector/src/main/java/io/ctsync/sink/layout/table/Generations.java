@@ -13,7 +13,6 @@ import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
-import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.state.CopyState;
@@ -31,7 +30,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -83,15 +81,13 @@ public final class Generations {
         // This gives up the shared locks, since the states are about to be locked alone.
         work.rollback();
         for (BoundChange routed : news) {
-            Optional<String> problem = work.get(() -> {
+            work.run(() -> {
                 // A feed's first state has no row to lock yet.
                 lineage.lock();
-                return record(routed);
+                record(routed);
             });
-            if (problem.isPresent()) {
-                throw new FatalSinkException(problem.get());
-            }
         }
+        copies.needs().stopAtFirst();
         return copies.store().share(tables);
     }
 
@@ -116,8 +112,8 @@ public final class Generations {
         return state != null && sweeps(states, binding) ? state.generation() : 0;
     }
 
-    /** Stores what the change says of its copy, and returns why the table may now differ from its source, if it may. */
-    private Optional<String> record(BoundChange routed) throws SQLException {
+    /** Stores what the change says of its copy. */
+    private void record(BoundChange routed) throws SQLException {
         Feed feed = feed(routed);
         CopyStore.States states = copies.store().lock(feed.table());
         CopyState state = states.of(feed);
@@ -132,8 +128,7 @@ public final class Generations {
             copies.register(feed);
         } else if (stamp != null && relapses(state, routed.change())) {
             copies.store().write(state.relapsedBy(stamp.run()));
-            return Optional.of(copies.distrust(
-                    state, stamp.asOf(), "Its source began a new copy, and then went back to an earlier offset."));
+            copies.distrust(state, "Its source began a new copy, and then went back to an earlier offset.");
         }
         if (state != null
                 && stamp != null
@@ -147,7 +142,6 @@ public final class Generations {
                             stamp)));
             sweeper.wake();
         }
-        return Optional.empty();
     }
 
     private boolean sweeps(CopyStore.States states, Binding binding) {

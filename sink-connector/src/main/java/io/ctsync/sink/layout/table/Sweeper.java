@@ -7,13 +7,14 @@ import io.ctsync.common.wire.DeleteHeaders;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.FatalSinkException;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.recovery.Attempts;
 import io.ctsync.sink.schema.DestinationTables;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.Hold;
 import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.UnitOfWork;
@@ -62,7 +63,8 @@ public final class Sweeper {
         return waiting;
     }
 
-    public void run() throws SQLException {
+    /** @param attempts skips the tables that are held, and hears which one is being worked on */
+    public void run(Attempts attempts) throws SQLException {
         if (!waiting) {
             return;
         }
@@ -81,32 +83,23 @@ public final class Sweeper {
                                                     .nextOffset()
                                             <= end.offset()
                                     && config.subscribesTo(end.topic()))
-                    || step(state);
+                    || attempts.get(Hold.Subject.of(state.feed().origin()), () -> step(state))
+                            .orElse(false);
         }
         waiting = more;
     }
 
-    /**
-     * @param more whether another step is needed
-     * @param problem why the table wasn't swept although it may differ from its source
-     */
-    private record Outcome(boolean more, @Nullable String problem) {}
-
     /** Deletes a bounded number of rows, and returns whether another step is needed. */
     private boolean step(CopyState state) throws SQLException {
         Binding binding = state.noting() ? bind(requireNonNull(state.finish())) : null;
-        Outcome outcome = work.get(() -> sweepSome(state, binding));
-        if (outcome.problem() != null) {
-            throw new FatalSinkException(outcome.problem());
-        }
-        return outcome.more();
+        return work.get(() -> sweepSome(state, binding));
     }
 
-    private Outcome sweepSome(CopyState state, @Nullable Binding binding) throws SQLException {
+    private boolean sweepSome(CopyState state, @Nullable Binding binding) throws SQLException {
         CopyState.Finish finish = requireNonNull(state.finish());
         CopyStore.States states = copies.store().lock(state.feed().table());
         boolean more = !state.equals(states.of(state.feed()));
-        String problem = null;
+
         boolean swept = false;
         if (!more && !state.noting()) {
             copies.end(state, state.swept());
@@ -121,9 +114,8 @@ public final class Sweeper {
                         state.feed().origin());
             } else if (!underWay.remove(state)
                     && copies.isUnsafeToSweep(binding, finish.notice().rows())) {
-                problem = copies.distrust(
+                copies.distrust(
                         state,
-                        finish.stamp().asOf(),
                         "Some of the " + finish.notice().rows()
                                 + " rows of its last one never arrived, as when they expired or were compacted, so no extra rows were deleted.");
             } else {
@@ -136,7 +128,7 @@ public final class Sweeper {
                 copies.end(state, swept);
             }
         }
-        return new Outcome(more, problem);
+        return more;
     }
 
     private @Nullable Binding bind(CopyState.Finish finish) throws SQLException {

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.SqlErrors;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Batch;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
@@ -14,10 +16,14 @@ import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.recovery.RivalCheck;
+import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
+import io.ctsync.sink.state.Replica;
+import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.UnitOfWork;
 import io.ctsync.sink.write.BoundChange;
@@ -27,8 +33,10 @@ import io.ctsync.sink.write.RefusedWriteException;
 import io.ctsync.sink.write.TableChanges;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,7 +55,9 @@ public final class TableLayout {
     private final Dialect dialect;
     private final ChangeRouter router;
     private final UnitOfWork work;
+    private final StateTables state;
     private final LineageStore lineage;
+    private final CopyNeeds needs;
     private final OffsetCommitter committer;
     private final SinkMetrics metrics;
     private final Generations generations;
@@ -58,14 +68,17 @@ public final class TableLayout {
     public TableLayout(
             ChangeRouter router,
             UnitOfWork work,
-            LineageStore lineage,
+            StateTables state,
+            CopyNeeds needs,
             Generations generations,
             OffsetCommitter committer,
             SinkMetrics metrics) {
         this.dialect = router.dialect();
         this.router = router;
         this.work = work;
-        this.lineage = lineage;
+        this.state = state;
+        this.lineage = state.lineage();
+        this.needs = needs;
         this.generations = generations;
         this.committer = committer;
         this.metrics = metrics;
@@ -79,21 +92,64 @@ public final class TableLayout {
         if (admitted.next().isEmpty()) {
             return;
         }
-        List<BoundChange> routed = router.route(admitted.changes().stream()
-                .filter(change -> takesDefinitions || change.action() != Change.Action.DEFINE)
-                .toList());
+        List<BoundChange> routed = route(admitted.changes());
         CopyStore.States states = generations.enter(routed);
         List<BoundChange> current = generations.current(states, routed);
         List<TableChanges> tables = router.byTable(current);
         checkConstraints(tables.stream().map(TableChanges::table).collect(Collectors.toSet()));
         boolean spares = admitted.changes().stream().anyMatch(change -> change.action() == Change.Action.SPARE);
-        committer.commitRows(admitted.next(), () -> Optional.of(writeTables(tables, states, spares, remarks)));
-        metrics.dropped(admitted.stale() + routed.size() - current.size());
-
-        if (admitted.stale() > 0 && metrics.logThrottle().isNews("stale records")) {
+        List<Change> dropped = new ArrayList<>(admitted.stale());
+        if (current.size() < routed.size()) {
+            Set<BoundChange> kept = Collections.newSetFromMap(new IdentityHashMap<>());
+            kept.addAll(current);
+            routed.stream()
+                    .filter(change -> !kept.contains(change))
+                    .map(BoundChange::change)
+                    .forEach(dropped::add);
+        }
+        committer.commitRows(admitted.next(), () -> {
+            markVictimsOfRivals(dropped);
+            return Optional.of(writeTables(tables, states, spares, remarks));
+        });
+        metrics.dropped(dropped.size());
+        if (!admitted.stale().isEmpty() && metrics.logThrottle().isNews("stale records")) {
             LOG.warn(
                     "Dropped {} records that newer ones had overtaken, as happens when a replaced source task is slow to stop.",
-                    admitted.stale());
+                    admitted.stale().size());
+        }
+    }
+
+    /** Applies control records whose offsets were committed while their table was held. */
+    public void applyLate(List<Change> controls) throws SQLException {
+        List<BoundChange> routed = route(controls);
+        work.run(() -> {
+            generations.enter(routed);
+            checkConstraints(
+                    routed.stream().map(change -> change.binding().table()).collect(Collectors.toSet()));
+        });
+    }
+
+    private List<BoundChange> route(List<Change> changes) throws SQLException {
+        return router.route(changes.stream()
+                .filter(change -> takesDefinitions || change.action() != Change.Action.DEFINE)
+                .toList());
+    }
+
+    private void markVictimsOfRivals(List<Change> dropped) throws SQLException {
+        Map<Origin, Change> lastByTable = new HashMap<>();
+        dropped.stream()
+                .filter(change -> change.action() != Change.Action.DEFINE
+                        && !change.table().keyOnly())
+                .forEach(change -> lastByTable.put(change.table().origin(), change));
+        for (Change change : lastByTable.values()) {
+            RecordVersion newer =
+                    state.notices().definitionOf(change.table().origin()).orElse(null);
+            Replica victim = newer == null
+                    ? null
+                    : new RivalCheck(state).victimOf(change, newer).orElse(null);
+            if (victim != null) {
+                needs.mark(victim.feed(), victim.generation(), RivalCheck.REASON);
+            }
         }
     }
 

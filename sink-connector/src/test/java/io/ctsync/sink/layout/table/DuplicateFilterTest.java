@@ -31,7 +31,7 @@ class DuplicateFilterTest {
         "6, 1, 1, false"
     })
     void aRecordIsStaleOnlyIfANewerOneStandsForIt(long generation, long run, long asOf, boolean stale) {
-        assertThat(DuplicateFilter.isStale(new RecordVersion(0, generation, true, 0, run, asOf, null, 0), LAST))
+        assertThat(new RecordVersion(0, generation, true, 0, run, asOf, null, 0).isOvertakenBy(LAST))
                 .isEqualTo(stale);
     }
 

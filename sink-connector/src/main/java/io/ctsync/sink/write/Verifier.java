@@ -1,51 +1,75 @@
-package io.ctsync.sink.layout.publication;
+package io.ctsync.sink.write;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.types.ContentDigest;
 import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.metrics.SinkMetrics;
 import io.ctsync.sink.model.Binding;
-import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.ExactValues;
 import io.ctsync.sink.model.RowCounts;
+import io.ctsync.sink.state.CopyNeeds;
+import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.ReplicaStore;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.write.ChangeRouter;
-import io.ctsync.sink.write.OffsetCommitter;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compares destination tables with the source's digests, right after the checkpoint at which those were true. */
-record Verifier(ChangeRouter router, OffsetCommitter committer, SinkMetrics metrics) {
+/** Compares destination tables with the source's digests. The caller sees to it that they stand at the digests' version. */
+public record Verifier(
+        ChangeRouter router,
+        ReplicaStore replicas,
+        CopyNeeds needs,
+        SyncLog log,
+        SinkMetrics metrics,
+        LongSupplier clockMs) {
     private static final Logger LOG = LoggerFactory.getLogger(Verifier.class);
 
-    void verify(TopicPartition partition, List<Change> digests) throws SQLException {
-        List<Binding> bindings = router.bindingsOf(digests);
-        List<SyncLog.Entry> results = new ArrayList<>();
-        for (int i = 0; i < digests.size(); i++) {
-            ControlMessage.Content expected =
-                    (ControlMessage.Content) requireNonNull(digests.get(i).notice());
-            if (isComparable(bindings.get(i), expected)) {
-                results.add(compare(
-                        bindings.get(i),
-                        expected,
-                        requireNonNull(digests.get(i).stamp()).asOf()));
+    /** @param entry the row for the sync log */
+    public record Result(Feed feed, long generation, SyncLog.Entry entry) {
+        public boolean isEqual() {
+            return entry.status() == SyncLog.Status.OK;
+        }
+    }
+
+    /** Empty for a table that can't be compared. */
+    public Optional<Result> compare(Binding binding, RecordVersion stamp, ControlMessage.Content expected)
+            throws SQLException {
+        return isComparable(binding, expected)
+                ? Optional.of(
+                        new Result(Feed.of(binding), stamp.generation(), compare(binding, expected, stamp.asOf())))
+                : Optional.empty();
+    }
+
+    /** Stores the results of one topic's tables, in the caller's transaction. */
+    public void record(String topic, List<Result> results) throws SQLException {
+        log.addResults(results.stream().map(Result::entry).toList());
+        for (Result result : results) {
+            SyncLog.Entry entry = result.entry();
+            if (result.isEqual()) {
+                replicas.verified(result.feed().origin(), clockMs.getAsLong());
+            } else {
+                LOG.error(
+                        "{} differs from its source at version {}. {}",
+                        entry.table(),
+                        entry.toVersion(),
+                        entry.detail());
+                if (router.config().getBoolean(SinkConfig.REPAIR_MISMATCHES)) {
+                    needs.mark(
+                            result.feed(), result.generation(), "A verification found a difference. " + entry.detail());
+                }
             }
         }
-        committer.commitResults(partition, results);
-        List<SyncLog.Entry> mismatches = results.stream()
-                .filter(result -> result.status() == SyncLog.Status.MISMATCH)
-                .toList();
-        mismatches.forEach(result -> LOG.error(
-                "{} differs from its source at version {}. {}", result.table(), result.toVersion(), result.detail()));
-        metrics.verified(partition.topic(), results.size(), mismatches.size());
+        int mismatched =
+                (int) results.stream().filter(result -> !result.isEqual()).count();
+        router.dialect().session().afterCommit(() -> metrics.verified(topic, results.size(), mismatched));
     }
 
     /** A digest can't leave out the extra rows that a table which isn't a mirror may rightly have. */

@@ -1,0 +1,92 @@
+package io.ctsync.sink.recovery;
+
+import io.ctsync.common.model.Origin;
+import io.ctsync.common.wire.CopyRequest;
+import io.ctsync.sink.cluster.Cluster;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.state.Replica;
+import io.ctsync.sink.state.ReplicaStore;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks sources for the copies that the sink needs. The wait between two requests for the same thing grows, so that a lasting fault can't keep a source copying. */
+public final class Repairs {
+    private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
+    private static final long LONGEST_WAIT_MS = Duration.ofDays(1).toMillis();
+
+    private record Asked(long timeMs, long waitMs) {}
+
+    private final SinkConfig config;
+    private final Cluster cluster;
+    private final Map<Object, Asked> asked = new HashMap<>();
+
+    public Repairs(SinkConfig config, Cluster cluster) {
+        this.config = config;
+        this.cluster = cluster;
+    }
+
+    public void askFor(List<Replica> marked, ReplicaStore replicas) throws SQLException {
+        Map<List<String>, List<Origin>> bySource = new HashMap<>();
+        for (Replica replica : config.repairsItself() ? marked : List.<Replica>of()) {
+            Origin table = replica.source();
+            Asked last = asked.get(table);
+            if (last != null && replicas.verifiedAtMs(table) > last.timeMs()) {
+                // The last copy was found equal, so this is a new fault.
+                asked.put(table, new Asked(last.timeMs(), firstWaitMs()));
+            }
+            if (isDue(table)) {
+                bySource.computeIfAbsent(List.of(table.server(), table.database()), unused -> new ArrayList<>())
+                        .add(table);
+            }
+        }
+        bySource.forEach((source, tables) -> send(
+                source.get(0),
+                CopyRequest.of(source.get(1), tables.stream().map(Origin::name).toList()),
+                tables));
+    }
+
+    /** @param member any table of the source that sends this topic */
+    void askForPublication(String topic, Origin member) {
+        if (config.repairsItself() && isDue(topic)) {
+            String prefix = member.server() + ".";
+            String name = topic.startsWith(prefix) ? topic.substring(prefix.length()) : "";
+            send(member.server(), new CopyRequest(member.database(), List.of(), name), List.of(topic));
+        }
+    }
+
+    private boolean isDue(Object subject) {
+        Asked last = asked.get(subject);
+        return last == null || cluster.nowMs() >= last.timeMs() + last.waitMs();
+    }
+
+    private void send(String topicPrefix, CopyRequest request, List<?> subjects) {
+        try {
+            cluster.send(topicPrefix, request);
+            LOG.info("Asked the source for a new copy of {}.", subjects);
+        } catch (ConnectException e) {
+            // The marks stay, and the other tables go on.
+            LOG.error("Can't ask the source for a new copy of {}. {}", subjects, e.getMessage());
+        }
+        long nowMs = cluster.nowMs();
+        for (Object subject : subjects) {
+            Asked last = asked.get(subject);
+            boolean isRecent = last != null && nowMs - last.timeMs() < 2 * LONGEST_WAIT_MS;
+            asked.put(
+                    subject,
+                    new Asked(
+                            nowMs,
+                            last != null && isRecent ? Math.min(LONGEST_WAIT_MS, last.waitMs() * 4) : firstWaitMs()));
+        }
+    }
+
+    private long firstWaitMs() {
+        return config.getLong(SinkConfig.REPAIR_BACKOFF);
+    }
+}

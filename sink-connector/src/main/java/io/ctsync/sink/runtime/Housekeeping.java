@@ -1,0 +1,53 @@
+package io.ctsync.sink.runtime;
+
+import io.ctsync.common.monitor.Beans;
+import io.ctsync.sink.recovery.LossMarker;
+import io.ctsync.sink.recovery.RowCountWatch;
+import io.ctsync.sink.state.CopyNeeds;
+import io.ctsync.sink.state.Replica;
+import io.ctsync.sink.state.StateTables;
+import io.ctsync.sink.state.SyncLog;
+import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.OffsetCommitter;
+import java.sql.SQLException;
+import java.util.List;
+
+/** The checks that no record brings on. They run on the task's thread, after a batch is done. */
+final class Housekeeping {
+    private final TaskState task;
+    private final UnitOfWork work;
+    private final StateTables state;
+    private final CopyNeeds needs;
+    private final SyncLog log;
+    private final LossMarker losses;
+    private final RowCountWatch rowCounts;
+
+    Housekeeping(TaskState task, StateTables state, CopyNeeds needs, OffsetCommitter committer) {
+        this.task = task;
+        this.work = committer.work();
+        this.state = state;
+        this.needs = needs;
+        this.log = committer.log();
+        this.losses = new LossMarker(task.cluster(), task.config(), state, needs, committer);
+        this.rowCounts = new RowCountWatch(task.config(), work, state, needs, log);
+    }
+
+    /** @param isRound whether the checks that recur are due */
+    void run(boolean isRound, boolean mayRetry) throws SQLException {
+        losses.markLosses();
+        if (isRound) {
+            boolean leads = Beans.isFirstTask(task.config());
+            if (leads) {
+                losses.markCopiesWithoutStart();
+                rowCounts.run(task.cluster().nowMs());
+            }
+            work.run(() -> {
+                List<Replica> marked = needs.open();
+                task.metrics().needingCopy(marked.size());
+                task.repairs().askFor(leads ? marked : List.of(), state.replicas());
+            });
+        }
+        needs.stopAtFirst();
+        task.holdRetries().advance(work, state, needs, log, mayRetry);
+    }
+}
