@@ -14,6 +14,7 @@ import io.ctsync.source.runtime.TableMonitor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -89,7 +90,10 @@ public final class ChangeTrackingSourceConnector extends SourceConnector {
             for (int i = task; i < tables.size(); i += tasks) {
                 share.add(tables.get(i));
             }
-            configs.add(SourceConfig.forTask(properties, share, ""));
+            Map<String, String> config = SourceConfig.forTask(properties, share, "");
+            List<TableName> others = new ArrayList<>(tables);
+            others.removeAll(Set.copyOf(share));
+            configs.add(task == 0 ? SourceConfig.withOtherTables(config, others) : config);
         }
         return configs;
     }

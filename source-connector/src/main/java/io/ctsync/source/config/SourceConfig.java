@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -66,6 +67,7 @@ public final class SourceConfig extends AbstractConfig {
     private static final long KAFKA_REQUEST_BYTES = 1 << 20;
     private static final String TASK_TABLES = "task.tables";
     private static final String TASK_PUBLICATION = "task.publication";
+    private static final String TASK_OTHER_TABLES = "task.other.tables";
     private static final Pattern LEGAL_PUBLICATION = Pattern.compile("(?!control$)[A-Za-z0-9_-]{1,100}");
     private static final Pattern LEGAL_PREFIX = Pattern.compile("[A-Za-z0-9._-]{1,100}");
 
@@ -137,7 +139,7 @@ public final class SourceConfig extends AbstractConfig {
                         21_600_000L,
                         Range.between(0, 31_536_000_000L),
                         Importance.MEDIUM,
-                        "The wait between two verifications of a publication, each of which reads all its rows. 0 turns them off.")
+                        "The wait between two verifications of a table or a publication, each of which reads all its rows. 0 turns them off.")
                 .define(
                         CALLS,
                         BOOLEAN,
@@ -297,8 +299,21 @@ public final class SourceConfig extends AbstractConfig {
         return config;
     }
 
+    /** The one task that gets this config tells the sinks what all tasks replicate. */
+    public static Map<String, String> withOtherTables(Map<String, String> taskConfig, List<TableName> others) {
+        Map<String, String> config = new HashMap<>(taskConfig);
+        config.put(TASK_OTHER_TABLES, Json.write(others));
+        return config;
+    }
+
     public List<TableName> taskTables() {
         return List.of(Json.read((String) requireNonNull(originals().get(TASK_TABLES)), TableName[].class));
+    }
+
+    /** The tables of the connector's other tasks. Empty in every task but the one that announces them. */
+    public Optional<List<TableName>> otherTables() {
+        return Optional.ofNullable((String) originals().get(TASK_OTHER_TABLES))
+                .map(json -> List.of(Json.read(json, TableName[].class)));
     }
 
     /** Null in the table layout. */
@@ -337,6 +352,10 @@ public final class SourceConfig extends AbstractConfig {
 
     public boolean isPublished() {
         return getString(TOPIC_LAYOUT).equalsIgnoreCase("publication");
+    }
+
+    public boolean hasTransforms() {
+        return !Objects.toString(originals().get("transforms"), "").isBlank();
     }
 
     public boolean readsSnapshots() {

@@ -30,7 +30,6 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
-import org.apache.kafka.connect.header.Headers;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -160,21 +159,25 @@ public final class TableRecords {
     }
 
     /** The value schema is null as well, since converters refuse a null value under a required one. */
-    public SourceRecord tombstone(SourceRecord delete, @Nullable Position position) {
-        Headers headers = delete.headers().duplicate();
-        return new SourceRecord(
-                partition, offset(position), topic, null, keySchema, delete.key(), null, null, null, headers);
+    public WatchedRecord tombstone(SourceRecord delete, @Nullable Position position) {
+        WatchedRecord tombstone =
+                new WatchedRecord(partition, offset(position), topic, null, (Struct) delete.key(), null);
+        delete.headers().forEach(tombstone.headers()::add);
+        return tombstone;
     }
 
-    public SourceRecord control(String type, DatabaseVersion now, Position position) {
+    public WatchedRecord control(String type, DatabaseVersion now, Position position) {
         List<Column> described = type.equals(ControlRecord.DEFINITION) ? columns : List.of();
         return run.control(
-                partition, offset(position), ControlRecord.write(type, controlSource(now, position), described));
+                partition,
+                offset(position),
+                ControlRecord.write(type, controlSource(now, position.copy().isReading()), described));
     }
 
-    public SourceRecord notice(ControlMessage notice, DatabaseVersion now, @Nullable Position position) {
+    public WatchedRecord notice(
+            ControlMessage notice, DatabaseVersion now, @Nullable Position position, boolean copying) {
         return run.control(
-                partition, offset(position), ControlRecord.write(notice, controlSource(now, position), columns));
+                partition, offset(position), ControlRecord.write(notice, controlSource(now, copying), columns));
     }
 
     /** The row as a sink will read it, which differs under the modes that round. */
@@ -188,12 +191,8 @@ public final class TableRecords {
         return received;
     }
 
-    private Struct controlSource(DatabaseVersion now, @Nullable Position position) {
-        return run.source(
-                sharedAt(now).blocks(),
-                null,
-                now.timeMs(),
-                position == null || position.copy().isReading());
+    private Struct controlSource(DatabaseVersion now, boolean copying) {
+        return run.source(sharedAt(now).blocks(), null, now.timeMs(), copying);
     }
 
     private Object encode(int index, Object value, RowEvent event) {

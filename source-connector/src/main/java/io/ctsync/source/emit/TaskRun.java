@@ -1,7 +1,5 @@
 package io.ctsync.source.emit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.DatabaseIdentity;
@@ -16,6 +14,7 @@ import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.position.Position;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -87,10 +86,10 @@ public final class TaskRun {
         return new SequenceNumber(id, sent + 1);
     }
 
-    /** About the publication as a whole. It stores no offset: a run has its own first record and first checkpoint. */
+    /** About the publication or the connector as a whole. It stores no offset: a run has its own first record and first checkpoint. */
     public void announce(ControlMessage notice, DatabaseVersion now) {
         Struct value = ControlRecord.write(notice, ofDatabase(now), List.of());
-        send(control(Map.of("publication", requireNonNull(publication)), null, value), 0);
+        send(control(Map.of("publication", Objects.toString(publication, "")), null, value), 0);
     }
 
     /** Connect stores an offset only with a record. */
@@ -99,7 +98,7 @@ public final class TaskRun {
         send(control(GuardMemory.partition(database.database()), memory.offset(), value), 0);
     }
 
-    SourceRecord control(Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {
+    WatchedRecord control(Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {
         String topic = publication == null
                 ? ControlRecord.topic(database.server())
                 : TopicNames.publication(database.server(), publication);

@@ -6,7 +6,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
-/** A change record that can tell its maker where Kafka put it. Connect reports back with the very object it was given. */
+/** A record that can tell its maker where Kafka put it. Connect reports back with the very object it was given. */
 public final class WatchedRecord extends SourceRecord {
     public interface Watcher {
         /** @param where null if a transform dropped the record */
@@ -21,8 +21,16 @@ public final class WatchedRecord extends SourceRecord {
             String topic,
             @Nullable Integer kafkaPartition,
             Struct key,
-            Struct value) {
-        super(partition, offset, topic, kafkaPartition, key.schema(), key, value.schema(), value);
+            @Nullable Struct value) {
+        super(
+                partition,
+                offset,
+                topic,
+                kafkaPartition,
+                key.schema(),
+                key,
+                value == null ? null : value.schema(),
+                value);
     }
 
     public void watch(Watcher another) {

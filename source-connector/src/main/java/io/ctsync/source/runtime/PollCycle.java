@@ -40,6 +40,11 @@ final class PollCycle {
     private final boolean isolated;
     private final Deadline heartbeat;
     private Catalog.@Nullable Fingerprint lastFingerprint;
+    private List<TableStream> lastStreams = List.of();
+
+    /** The definitions that the guards were last compared with. */
+    private @Nullable String guardedDefinitions;
+
     private @Nullable String startSnapshotSql;
 
     PollCycle(SqlSession session, Database database, String recoveryFork, TaskTables tables) throws SQLException {
@@ -59,11 +64,13 @@ final class PollCycle {
         session.connection()
                 .setTransactionIsolation(
                         isolated ? ISQLServerConnection.TRANSACTION_SNAPSHOT : Connection.TRANSACTION_READ_COMMITTED);
+        catalog.now(recoveryFork).ifPresent(tables.layout()::connected);
     }
 
     /** Returns whether the next one should follow at once. */
     boolean run() throws SQLException {
-        List<TableStream> streams = tables.active();
+        tables.layout().beforeCycle();
+        List<TableStream> streams = tables.layout().readable(tables.active());
         if (streams.isEmpty()) {
             return false;
         }
@@ -71,7 +78,8 @@ final class PollCycle {
         boolean beats = heartbeat.hasPassed();
         if (!beats
                 && fingerprint.equals(lastFingerprint)
-                && !tables.layout().hasWorkDue()
+                && streams.equals(lastStreams)
+                && !tables.layout().hasWorkDue(streams)
                 && streams.stream().noneMatch(TableStream::isBusy)) {
             return false;
         }
@@ -91,6 +99,7 @@ final class PollCycle {
             throw e;
         }
         lastFingerprint = fingerprint;
+        lastStreams = streams;
         if (beats) {
             heartbeat.restart();
         }
@@ -124,8 +133,9 @@ final class PollCycle {
         }
         tables.layout().beginCycle(now);
         long sent = tables.task().run().sent();
-        if (lastFingerprint == null || !lastFingerprint.definitions().equals(before.definitions())) {
+        if (!before.definitions().equals(guardedDefinitions)) {
             tables.task().guards().observe(snapshot);
+            guardedDefinitions = before.definitions();
         }
         new SnapshotRound(snapshot, tables, locator, present).run(beats);
         if (isolated && tables.task().run().sent() > sent) {

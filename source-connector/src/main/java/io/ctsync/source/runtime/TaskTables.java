@@ -27,7 +27,7 @@ record TaskTables(
                         task, new Origin(config.topicPrefix(), database, table), stored.get(table), names.size() == 1))
                 .toList();
         TopicLayout layout =
-                task.isPublication() ? new PublicationLayout(task, stored.values()) : new TableLayout(config);
+                task.isPublication() ? new PublicationLayout(task, stored.values()) : new TableLayout(task, streams);
         return new TaskTables(task, layout, streams, new RoundRobin(), new RoundRobin());
     }
 

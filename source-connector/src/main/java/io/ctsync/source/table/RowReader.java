@@ -8,6 +8,7 @@ import io.ctsync.common.types.ContentDigest;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.Envelope;
+import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.emit.RowEvent;
 import io.ctsync.source.emit.TableRecords;
 import io.ctsync.source.position.Position;
@@ -143,8 +144,8 @@ final class RowReader {
         return new ControlMessage.Content(digest.rows(), digest.sums());
     }
 
-    void announce(SnapshotTransaction snapshot, ControlMessage notice) {
-        output.sendNotice(records, notice, snapshot.now(), output.position());
+    void announce(DatabaseVersion now, ControlMessage notice) {
+        output.sendNotice(records, notice, now, output.position());
     }
 
     void sendPosition(SnapshotTransaction snapshot, Position position) {

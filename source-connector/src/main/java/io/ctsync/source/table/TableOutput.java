@@ -11,7 +11,7 @@ import io.ctsync.source.emit.RowEvent;
 import io.ctsync.source.emit.TableRecords;
 import io.ctsync.source.emit.WatchedRecord;
 import io.ctsync.source.position.Position;
-import org.apache.kafka.connect.source.SourceRecord;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Queues one table's records and keeps its position, which is never ahead of what was queued. */
@@ -20,6 +20,9 @@ final class TableOutput {
     private final boolean tombstones;
     private @Nullable Position position;
     private boolean ahead;
+    private final AtomicLong acknowledged = new AtomicLong();
+    private final WatchedRecord.Watcher counter = where -> acknowledged.incrementAndGet();
+    private long queued;
     private CopyEndOffsets endOffsets = new CopyEndOffsets(false);
 
     TableOutput(TaskScope task, @Nullable Position stored) {
@@ -50,6 +53,11 @@ final class TableOutput {
         return ahead;
     }
 
+    /** Whether Kafka has every record that was queued. */
+    boolean isAcknowledged() {
+        return acknowledged.get() == queued;
+    }
+
     /** Moves past versions that hold nothing for this table. */
     void advance(Position next) {
         ahead |= !next.equals(position);
@@ -60,7 +68,7 @@ final class TableOutput {
     void send(TableRecords records, RowEvent event, DatabaseVersion now, @Nullable Position next) {
         boolean withTombstone = event.isDelete() && tombstones;
         // Only the tombstone moves the offset, so that a crash between the two can't lose it.
-        WatchedRecord record = records.change(event, now, withTombstone ? null : next);
+        WatchedRecord record = records.change(event, now, withTombstone ? position : carried(next));
         long bytes = ValueSize.of(event.values());
         task.queue().awaitRoomInSnapshot();
         task.rowLimit().check(records, event, bytes, record);
@@ -71,7 +79,7 @@ final class TableOutput {
         add(record, bytes, next);
         task.metrics().queued(event, now);
         if (withTombstone) {
-            add(records.tombstone(record, next), 0, next);
+            add(records.tombstone(record, carried(next)), 0, next);
         }
     }
 
@@ -80,11 +88,22 @@ final class TableOutput {
     }
 
     void sendNotice(TableRecords records, ControlMessage notice, DatabaseVersion now, @Nullable Position next) {
-        add(records.notice(notice, now, next), 0, next);
+        add(
+                records.notice(
+                        notice, now, carried(next), next == null || next.copy().isReading()),
+                0,
+                next);
     }
 
-    private void add(SourceRecord record, long bytes, @Nullable Position next) {
+    /** Connect takes a null offset for a deletion of the stored one, so a record that moves nothing repeats the position. */
+    private @Nullable Position carried(@Nullable Position next) {
+        return next == null ? position : next;
+    }
+
+    private void add(WatchedRecord record, long bytes, @Nullable Position next) {
+        record.watch(counter);
         task.run().send(record, bytes);
+        queued++;
         if (next != null) {
             position = next;
             ahead = false;

@@ -80,6 +80,10 @@ final class TableSchemaTracker {
             LOG.info("Following {} from version {}, without a copy.", origin, version);
         } else {
             LOG.info("Copying {}, from version {}: {}.", origin, version, copyReason);
+            if (before != null) {
+                // The notice repeats the old position, from which a restart must not go on as if no copy had begun.
+                output.advance(before.with(Position.Copy.from(Position.State.AGAIN)));
+            }
             output.sendNotice(records, new ControlMessage.CopyStarted(copyReason), now, null);
             // The remembered deletes can't be resumed, so they are tried only once, or the attempts might never end.
             if (before == null && !triedRememberedDeletes) {
@@ -96,13 +100,17 @@ final class TableSchemaTracker {
         Position before = output.position();
         DefinitionChange change = change(snapshot, table, catalog, before.shape());
         Position next = before.with(change.shape());
-        if (change.changesRows() || holdsValues(snapshot, change.addedNullable())) {
+        boolean resends = change.changesRows() || holdsValues(snapshot, change.addedNullable());
+        if (resends) {
             LOG.info("Copying {} again, because its columns or its filter changed.", origin);
             boolean refilter = change.changesFilter() || before.copy().state() == Position.State.REFILTERING;
             next = next.with(Position.Copy.from(refilter ? Position.State.REFILTERING : Position.State.RUNNING));
         }
         TableRecords records = records(table, next, change);
-        if (!next.equals(before)) {
+        if (resends) {
+            output.sendNotice(records, new ControlMessage.Resent(), snapshot.now(), null);
+        }
+        if (resends || !next.equals(before)) {
             output.sendControl(records, ControlRecord.DEFINITION, snapshot.now(), next);
         }
         return reader(catalog, change, records);

@@ -278,12 +278,17 @@ public final class TableStream {
         }
     }
 
-    public ControlMessage.Content digest(SnapshotTransaction snapshot) throws SQLException {
+    ControlMessage.Content digest(SnapshotTransaction snapshot) throws SQLException {
         return requireNonNull(rows).digest(snapshot);
     }
 
-    public void announce(SnapshotTransaction snapshot, ControlMessage notice) {
-        requireNonNull(rows).announce(snapshot, notice);
+    public void announce(DatabaseVersion now, ControlMessage notice) {
+        requireNonNull(rows).announce(now, notice);
+    }
+
+    /** Whether Kafka has every record of it that was queued. */
+    public boolean isAcknowledged() {
+        return output.isAcknowledged();
     }
 
     public ConstraintCatalog.Sent asSent() {

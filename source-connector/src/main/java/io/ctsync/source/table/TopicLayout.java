@@ -14,8 +14,17 @@ public interface TopicLayout {
     /** The tables that are still read, which with initial_only excludes those that are copied. */
     List<TableStream> active(List<TableStream> streams);
 
+    /** Comes before the first cycle of each connection, whether or not there is a table to read. */
+    default void connected(DatabaseVersion now) {}
+
+    /** Sends what had to wait for Kafka's acknowledgements. */
+    default void beforeCycle() {}
+
+    /** Those of the active tables that needn't sit this cycle out. */
+    List<TableStream> readable(List<TableStream> active);
+
     /** Whether a cycle must run even if nothing has changed at the server. */
-    default boolean hasWorkDue() {
+    default boolean hasWorkDue(List<TableStream> streams) {
         return false;
     }
 

@@ -38,8 +38,13 @@ public final class Connectors implements AutoCloseable {
         return prefix;
     }
 
+    /** In the table layout verification is off, since its scan and its pause would count as the time of the changes. */
     public void startSource(Map<String, String> config) {
-        start(config, Map.of("topic.prefix", prefix));
+        Map<String, String> overrides = new HashMap<>(Map.of("topic.prefix", prefix));
+        if (!"publication".equals(config.get("topic.layout"))) {
+            overrides.put("verification.interval.ms", "0");
+        }
+        start(config, overrides);
     }
 
     /** Returns when its tasks run. */

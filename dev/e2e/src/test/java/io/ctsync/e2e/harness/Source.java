@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.source.SourceConnectorContext;
@@ -30,13 +31,15 @@ public final class Source implements AutoCloseable {
     private final Map<String, String> config = new HashMap<>();
     private final Map<Map<String, ?>, Map<String, ?>> sent = new HashMap<>();
     private final Map<Map<String, ?>, Map<String, ?>> committed = new java.util.concurrent.ConcurrentHashMap<>();
-    private final List<SourceTask> tasks = new ArrayList<>();
+    private final List<ChangeTrackingSourceTask> tasks = new ArrayList<>();
     private final AtomicBoolean reconfigure = new AtomicBoolean();
     private final AtomicReference<Exception> raised = new AtomicReference<>();
     private final Validation validation = new Validation();
     private SteppedClock.Group clocks;
     private SourceConnector connector;
     private int largestPoll;
+    private final List<Runnable> unacknowledged = new ArrayList<>();
+    private String withheldTable;
 
     public Source(TestDatabase database, Topics topics) {
         this.database = database;
@@ -120,6 +123,17 @@ public final class Source implements AutoCloseable {
         return this;
     }
 
+    /** The records of one table's topic still reach it, and their task doesn't hear of that until {@link #acknowledge}. */
+    public void withholdAcknowledgements(String table) {
+        withheldTable = table;
+    }
+
+    public void acknowledge() {
+        withheldTable = null;
+        unacknowledged.forEach(Runnable::run);
+        unacknowledged.clear();
+    }
+
     public int largestPoll() {
         return largestPoll;
     }
@@ -137,11 +151,16 @@ public final class Source implements AutoCloseable {
             startTasks();
         }
         try {
-            for (SourceTask task : tasks) {
+            for (ChangeTrackingSourceTask task : tasks) {
                 List<SourceRecord> polled = task.poll();
                 largestPoll = Math.max(largestPoll, polled.size());
                 for (SourceRecord record : polled) {
-                    task.commitRecord(record, topics.append(record));
+                    RecordMetadata where = topics.append(record);
+                    if (withheldTable == null || !record.topic().endsWith("." + withheldTable)) {
+                        task.commitRecord(record, where);
+                    } else {
+                        unacknowledged.add(() -> task.commitRecord(record, where));
+                    }
                     if (record.sourceOffset() != null) {
                         sent.put(record.sourcePartition(), record.sourceOffset());
                     }
@@ -251,7 +270,7 @@ public final class Source implements AutoCloseable {
     private void startTasks() {
         for (Map<String, String> taskConfig :
                 connector.taskConfigs(Integer.parseInt(config.getOrDefault("tasks.max", "1")))) {
-            SourceTask task =
+            ChangeTrackingSourceTask task =
                     clocks == null ? new ChangeTrackingSourceTask() : new ChangeTrackingSourceTask(clocks.add());
             task.initialize(
                     Contexts.of(SourceTaskContext.class, Map.of("offsetStorageReader", none -> offsetReader())));

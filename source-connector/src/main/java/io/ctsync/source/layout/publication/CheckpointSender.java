@@ -1,26 +1,22 @@
 package io.ctsync.source.layout.publication;
 
-import io.ctsync.common.Deadline;
 import io.ctsync.common.model.Constraints;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.SequenceNumber;
-import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.ConstraintCatalog;
 import io.ctsync.source.catalog.DatabaseVersion;
-import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.position.PositionFormat;
 import io.ctsync.source.table.SnapshotTransaction;
 import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskScope;
+import io.ctsync.source.table.Verification;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,7 +36,7 @@ final class CheckpointSender {
 
     private final SequenceNumber resumedAfter;
 
-    private final @Nullable Deadline verification;
+    private final Verification verification;
     /** What the last roster was made from. */
     private @Nullable Map<TableName, Announced> announced;
 
@@ -61,12 +57,11 @@ final class CheckpointSender {
                 .map(PositionFormat.Stored::sequenceNumber)
                 .max(Comparator.naturalOrder())
                 .orElse(SequenceNumber.NONE);
-        long intervalMs = task.config().getLong(SourceConfig.VERIFICATION_INTERVAL);
-        this.verification = intervalMs == 0 ? null : new Deadline(task.clock()::nanos, Duration.ofMillis(intervalMs));
+        this.verification = new Verification(task);
     }
 
     boolean isVerificationDue() {
-        return verification != null && verification.hasPassed();
+        return verification.isDue();
     }
 
     /** Whether this run has sent a checkpoint at which no table was being copied, and no roster since. */
@@ -95,15 +90,16 @@ final class CheckpointSender {
                 || (copying.isEmpty() && !announcedCopying.isEmpty())) {
             hasRoster = true;
             sendRoster(snapshot, tables);
-            if (verification != null && hasNewGeneration(definitions)) {
-                verification.expire();
+            if (hasNewGeneration(definitions)) {
+                verification.makeDue();
             }
             announced = definitions;
             announcedCopying = copying;
         }
-        if (verification != null && copying.isEmpty() && verification.hasPassed()) {
-            sendDigests(snapshot, tables.keySet());
-            verification.restart();
+        if (copying.isEmpty() && verification.isDue()) {
+            verification
+                    .run(snapshot, tables.keySet())
+                    .forEach((table, digest) -> table.announce(snapshot.now(), digest));
         }
         return hasRoster;
     }
@@ -164,19 +160,6 @@ final class CheckpointSender {
         });
     }
 
-    /** Outside a snapshot, they are true at the checkpoint's version only if that is still the current one. */
-    private void sendDigests(SnapshotTransaction snapshot, Set<TableStream> tables) throws SQLException {
-        Map<TableStream, ControlMessage.Content> digests = new LinkedHashMap<>();
-        for (TableStream table : tables) {
-            digests.put(table, table.digest(snapshot));
-        }
-        if (snapshot.isolated()
-                || new Catalog(snapshot.session()).fingerprint().version()
-                        == snapshot.now().version()) {
-            digests.forEach((table, digest) -> table.announce(snapshot, digest));
-        }
-    }
-
     /** Outside a snapshot, the rows of one cycle needn't meet the source's constraints. */
     private void sendRoster(SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables) throws SQLException {
         Map<Integer, ConstraintCatalog.Sent> sent = new HashMap<>();
@@ -186,7 +169,7 @@ final class CheckpointSender {
                         snapshot.session(), sent, task.metrics().streaming().logThrottle())
                 : Map.of();
         tables.forEach((stream, table) -> stream.announce(
-                snapshot,
+                snapshot.now(),
                 new ControlMessage.Member(
                         stream.isCopying(), constraints.getOrDefault(table.objectId(), NO_CONSTRAINTS))));
     }

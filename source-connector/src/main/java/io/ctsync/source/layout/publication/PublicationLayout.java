@@ -40,7 +40,12 @@ public final class PublicationLayout implements TopicLayout {
     }
 
     @Override
-    public boolean hasWorkDue() {
+    public List<TableStream> readable(List<TableStream> active) {
+        return active;
+    }
+
+    @Override
+    public boolean hasWorkDue(List<TableStream> streams) {
         return checkpoints.isVerificationDue();
     }
 

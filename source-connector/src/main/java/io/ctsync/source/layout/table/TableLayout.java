@@ -1,26 +1,47 @@
 package io.ctsync.source.layout.table;
 
+import static java.util.Objects.requireNonNull;
+
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.ControlMessage;
+import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SnapshotMode;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.table.RoundRobin;
 import io.ctsync.source.table.SnapshotTransaction;
 import io.ctsync.source.table.TableStream;
+import io.ctsync.source.table.TaskScope;
 import io.ctsync.source.table.TopicLayout;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Sends each table by itself, so a large backlog makes way for the other tables. */
 public final class TableLayout implements TopicLayout {
     private static final int CHANGES_PER_TURN = 10_000;
 
     private final RoundRobin turns = new RoundRobin();
+    private final TaskScope task;
     private final long rowsPerTurn;
+    private final boolean verifies;
+    private final Map<TableStream, DigestSender> digests = new LinkedHashMap<>();
+    private boolean announcedSelection;
 
-    public TableLayout(SourceConfig config) {
-        this.rowsPerTurn = Math.min(config.getInt(SourceConfig.CHUNK_SIZE), CHANGES_PER_TURN);
+    public TableLayout(TaskScope task, List<TableStream> streams) {
+        SourceConfig config = task.config();
+        this.task = task;
+        this.rowsPerTurn = streams.size() > 1
+                ? Math.min(config.getInt(SourceConfig.CHUNK_SIZE), CHANGES_PER_TURN)
+                : Long.MAX_VALUE;
+        // A transform may alter the rows or their topic, and initial_only leaves a table alone once it is copied.
+        this.verifies = !config.hasTransforms() && config.snapshotMode() != SnapshotMode.INITIAL_ONLY;
+        streams.forEach(stream -> digests.put(stream, new DigestSender(task, stream)));
     }
 
     @Override
@@ -29,14 +50,49 @@ public final class TableLayout implements TopicLayout {
     }
 
     @Override
+    public void connected(DatabaseVersion now) {
+        if (!announcedSelection) {
+            task.config().otherTables().ifPresent(others -> {
+                List<TableName> all = Stream.concat(task.config().taskTables().stream(), others.stream())
+                        .sorted()
+                        .toList();
+                task.run().announce(new ControlMessage.Selected(all), now);
+            });
+            announcedSelection = true;
+        }
+    }
+
+    @Override
+    public void beforeCycle() {
+        digests.values().forEach(DigestSender::sendIfAcknowledged);
+    }
+
+    @Override
+    public List<TableStream> readable(List<TableStream> active) {
+        return active.stream().filter(stream -> !digestOf(stream).pausesTable()).toList();
+    }
+
+    @Override
+    public boolean hasWorkDue(List<TableStream> streams) {
+        return verifies && streams.stream().anyMatch(stream -> digestOf(stream).isDue());
+    }
+
+    @Override
     public void sendChanges(
             SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables, Set<TableStream> changed)
             throws SQLException {
         for (TableStream stream : turns.order(tables.keySet().stream())) {
             turns.take(stream);
-            stream.readChanges(snapshot, changed.contains(stream), tables.size() > 1 ? rowsPerTurn : Long.MAX_VALUE);
+            long sent = task.run().sent();
+            stream.readChanges(snapshot, changed.contains(stream), rowsPerTurn);
+            if (task.run().sent() > sent) {
+                digestOf(stream).tableChanged();
+            }
         }
         for (TableStream stream : tables.keySet()) {
+            if (stream.isClosing()) {
+                digestOf(stream).copyEnds();
+            }
             stream.announceEndOfCopy(snapshot);
         }
     }
@@ -44,5 +100,24 @@ public final class TableLayout implements TopicLayout {
     @Override
     public Position.State stateAfterCopy() {
         return Position.State.CLOSING;
+    }
+
+    /** Scans at most one table, so that the others' changes flow between two scans. */
+    @Override
+    public void endSnapshot(
+            SnapshotTransaction snapshot, Map<TableStream, CatalogTable> tables, Catalog.Fingerprint before)
+            throws SQLException {
+        for (TableStream stream : tables.keySet()) {
+            if (verifies
+                    && digestOf(stream).isDue()
+                    && stream.position().version() == snapshot.now().version()) {
+                digestOf(stream).scan(snapshot);
+                return;
+            }
+        }
+    }
+
+    private DigestSender digestOf(TableStream stream) {
+        return requireNonNull(digests.get(stream));
     }
 }
