@@ -26,7 +26,7 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
-    <!-- For ConfigDef and the config providers. Nothing talks to a broker, so the codecs stay out. -->
+    <!-- For ConfigDef, the config providers and the producer of signals. Those are not compressed, so the codecs stay out. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>

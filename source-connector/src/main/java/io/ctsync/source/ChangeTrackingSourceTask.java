@@ -8,7 +8,9 @@ import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.WatchedRecord;
 import io.ctsync.source.inspect.SourceOptionCheck;
+import io.ctsync.source.runtime.KafkaSignalReader;
 import io.ctsync.source.runtime.PollLoop;
+import io.ctsync.source.runtime.SignalReader;
 import io.ctsync.source.table.TaskClock;
 import java.time.Duration;
 import java.util.List;
@@ -21,15 +23,17 @@ import org.jspecify.annotations.Nullable;
 /** Hands Connect the records that its reader thread has queued, so that poll() and stop() never wait for SQL. */
 public final class ChangeTrackingSourceTask extends SourceTask {
     private final TaskClock clock;
+    private final SignalReader.Factory signalReaders;
     private @Nullable PollLoop reader;
     private @Nullable RecordQueue queue;
     private int batchSize;
 
     public ChangeTrackingSourceTask() {
-        this(new TaskClock.Real());
+        this(new TaskClock.Real(), KafkaSignalReader::open);
     }
 
-    public ChangeTrackingSourceTask(TaskClock clock) {
+    public ChangeTrackingSourceTask(TaskClock clock, SignalReader.Factory signalReaders) {
+        this.signalReaders = signalReaders;
         this.clock = clock;
     }
 
@@ -47,7 +51,7 @@ public final class ChangeTrackingSourceTask extends SourceTask {
         queue = new RecordQueue(
                 config.getLong(SourceConfig.QUEUE_BYTES),
                 Duration.ofMillis(config.getLong(SourceConfig.STALL_TIMEOUT)));
-        reader = new PollLoop(config, context.offsetStorageReader(), queue, clock);
+        reader = new PollLoop(config, context.offsetStorageReader(), queue, clock, signalReaders);
         reader.start();
     }
 

@@ -54,11 +54,11 @@ public final class Resync {
         }
     }
 
-    /** A sink that stopped because a table needs a copy gets to that copy only once it runs again. */
-    public void restartIfFailed(String sink) {
-        if (!connect.state(sink).errors().isEmpty()) {
-            connect.restartFailed(sink);
-            err.println("Restarted the failed tasks of " + sink + ".");
+    /** A task that stopped because a table needs a copy gets to that copy only once it runs again. */
+    public void restartIfFailed(String name) {
+        if (!connect.state(name).errors().isEmpty()) {
+            connect.restartFailed(name);
+            err.println("Restarted the failed tasks of " + name + ".");
         }
     }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.support.Failure;
+import io.ctsync.common.config.SignalTopic;
 import io.ctsync.sink.inspect.DestinationInspector;
 import io.ctsync.source.inspect.SourceInspector;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -103,6 +105,10 @@ public final class ConnectorFile {
     /** @param api null to go by the config alone, and not by what the running connector remembers */
     public SourceInspector openSource(@Nullable ConnectApi api) {
         return open(config -> new SourceInspector(config, api == null ? null : api.offsets(name())));
+    }
+
+    Optional<SignalTopic> signalTopic() {
+        return open(SourceInspector::signalTopic);
     }
 
     /** The sink's progress is kept under its name, so that must be known. */

@@ -1,8 +1,8 @@
 package io.ctsync.cli.resync;
 
-import io.ctsync.cli.connect.Resync;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.CopyRequester;
 import io.ctsync.cli.input.Coverage;
 import io.ctsync.cli.input.SinkOptions;
 import io.ctsync.cli.input.Subcommand;
@@ -25,7 +25,8 @@ import picocli.CommandLine.Parameters;
         name = "resync",
         header = "Copies tables again.",
         description =
-                "Stops the source, marks the table's offset and resumes the source, even if a step fails. The"
+                "Asks through the signal topic, if the source's config has signal.kafka.bootstrap.servers; that stops nothing and needs no --connect."
+                        + " Otherwise it stops the source, marks the table's offset and resumes the source, even if a step fails. The"
                         + " destination stays readable; rows that the copy doesn't deliver are deleted at its end. With --sink it then restarts that sink's failed tasks.",
         footer = {
             "%nExample:",
@@ -35,7 +36,7 @@ public final class ResyncCommand extends Subcommand {
     record Marked(String connector, List<String> tables) implements Report {
         @Override
         public List<String> lines() {
-            return List.of(connector + " is running, and copies " + String.join(", ", tables)
+            return List.of(connector + " was asked to copy " + String.join(", ", tables)
                     + " again. Follow it with ctsync status --watch.");
         }
 
@@ -67,20 +68,20 @@ public final class ResyncCommand extends Subcommand {
         }
         ConnectorFile file = sourceFile();
         Optional<String> sinkName = sink.file().map(ConnectorFile::name);
-        Resync resync = new Resync(connect.required(), file.name(), err());
+        String name = file.name();
+        CopyRequester requester = new CopyRequester(file, connect, err());
         try (SourceInspector source = file.openSource(null)) {
             List<TableName> tables = TableArguments.resolve(
                             Coverage.of(source, null).tracked(), names)
                     .stream()
                     .map(InspectedTable::name)
                     .toList();
-            resync.copyAgain(source.database(), tables);
-            sinkName.ifPresentOrElse(
-                    resync::restartIfFailed,
-                    () -> err().println(
-                                    "If a sink has failed for want of this copy, restart its tasks; --sink does that."));
-            return show(new Marked(
-                    file.name(), tables.stream().map(TableName::toString).toList()));
+            requester.request(source, tables, sinkName);
+            if (sinkName.isEmpty()) {
+                err().println("If a sink has failed for want of this copy, restart its tasks; --sink does that.");
+            }
+            return show(
+                    new Marked(name, tables.stream().map(TableName::toString).toList()));
         }
     }
 }

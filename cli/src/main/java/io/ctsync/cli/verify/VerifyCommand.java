@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.ctsync.cli.connect.ConnectApi;
 import io.ctsync.cli.connect.ConnectorState;
-import io.ctsync.cli.connect.Resync;
 import io.ctsync.cli.input.ConnectOptions;
 import io.ctsync.cli.input.ConnectorFile;
+import io.ctsync.cli.input.CopyRequester;
 import io.ctsync.cli.input.Coverage;
 import io.ctsync.cli.input.SinkOptions;
 import io.ctsync.cli.input.Subcommand;
@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +87,8 @@ public final class VerifyCommand extends Subcommand {
         ConnectorFile sourceFile = sourceFile();
         ConnectorFile sinkFile =
                 sink.file().orElseThrow(() -> Failure.badInput("Give the sink's JSON with --sink or CTSYNC_SINK."));
-        ConnectApi api = repair ? connect.required() : connect.optional().orElse(null);
+        CopyRequester requester = repair ? new CopyRequester(sourceFile, connect, err()) : null;
+        ConnectApi api = connect.optional().orElse(null);
         try (SourceInspector source = sourceFile.openSource(api);
                 DestinationInspector destination = sinkFile.openDestination()) {
             Supplier<List<ConnectorState>> connectors =
@@ -120,9 +122,7 @@ public final class VerifyCommand extends Subcommand {
                 return show(new VerifyReport(results, omitted, List.of()));
             }
             try {
-                Resync resync = new Resync(requireNonNull(api), sourceFile.name(), err());
-                resync.copyAgain(source.database(), differing);
-                resync.restartIfFailed(sinkFile.name());
+                requireNonNull(requester).request(source, differing, Optional.of(sinkFile.name()));
             } catch (Failure failure) {
                 show(new VerifyReport(results, omitted, List.of()));
                 err().println(Text.printable("The repair failed. " + failure.getMessage()));

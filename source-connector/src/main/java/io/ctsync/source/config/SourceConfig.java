@@ -9,8 +9,10 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
 import io.ctsync.common.Json;
 import io.ctsync.common.config.Choices;
+import io.ctsync.common.config.FailureMode;
 import io.ctsync.common.config.GuardKeys;
 import io.ctsync.common.config.NamePattern;
+import io.ctsync.common.config.SignalTopic;
 import io.ctsync.common.config.Spelling;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.model.TableName;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -76,7 +79,8 @@ public final class SourceConfig extends AbstractConfig {
     }
 
     public static ConfigDef definition() {
-        return withPaceAndEncoding(withCopies(whatToRead()));
+        return withPaceAndEncoding(
+                ResyncRequest.define(SignalTopic.define(FailureMode.define(withCopies(whatToRead())))));
     }
 
     /** The options whose keys hold a name, which Connect's definition has no way to list. */
@@ -104,7 +108,8 @@ public final class SourceConfig extends AbstractConfig {
 
     public static Spelling spelling() {
         return new Spelling(
-                Stream.concat(definition().names().stream(), namedOptions().names().stream())
+                Stream.of(definition().names(), namedOptions().names(), Set.of(SignalTopic.CLIENT_KEYS))
+                        .flatMap(Set::stream)
                         .toList(),
                 key -> GuardKeys.counterpart(key).map(option -> "Use " + option + ", or remove it."));
     }
@@ -214,7 +219,7 @@ public final class SourceConfig extends AbstractConfig {
                         0L,
                         Range.atLeast(0),
                         Importance.LOW,
-                        "A larger row stops the task with its table and key. 0 means `" + REQUEST_BYTES
+                        "A larger row is refused with its table and key. 0 means `" + REQUEST_BYTES
                                 + "`, or else Kafka's 1 MB.");
     }
 

@@ -1,5 +1,6 @@
 package io.ctsync.source.inspect;
 
+import io.ctsync.common.config.SignalTopic;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
@@ -46,6 +47,15 @@ public final class SourceInspector implements AutoCloseable {
             return database;
         });
         hiddenData = new HiddenDataCheck(session, config);
+    }
+
+    /** Empty unless the config names one. */
+    public static Optional<SignalTopic> signalTopic(Map<String, String> properties) {
+        return SignalTopic.of(new SourceConfig(properties));
+    }
+
+    public String topicPrefix() {
+        return config.topicPrefix();
     }
 
     public String database() {

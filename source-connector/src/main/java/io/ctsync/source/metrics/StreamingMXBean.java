@@ -24,6 +24,8 @@ public interface StreamingMXBean extends TaskMXBean {
 
     long getMilliSecondsSinceCaughtUp();
 
+    long getMilliSecondsInSignalOutage();
+
     long getRetentionMilliSeconds();
 
     long getRetentionHeadroomMilliSeconds();

@@ -1,5 +1,6 @@
 package io.ctsync.source.metrics;
 
+import io.ctsync.common.monitor.Outage;
 import io.ctsync.common.monitor.TaskHealth;
 import io.ctsync.common.wire.Envelope;
 import io.ctsync.source.catalog.CallObstacle;
@@ -20,6 +21,7 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     private final SourceConfig config;
     private final RecordQueue queue;
     private final BacklogAge backlog;
+    private final Outage signalOutage;
     private final LongAdder creates = new LongAdder();
     private final LongAdder updates = new LongAdder();
     private final LongAdder deletes = new LongAdder();
@@ -32,6 +34,7 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
         super("Reading", nanos);
         this.config = config;
         this.queue = queue;
+        this.signalOutage = new Outage("Reading the signal topic", nanos);
         this.backlog = new BacklogAge(nanos, () -> queue.level().taken());
     }
 
@@ -60,6 +63,10 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
 
     public void callsSentAsRows(CallObstacle obstacle, long count) {
         callsAsRows.merge(obstacle, count, Long::sum);
+    }
+
+    public Outage signalOutage() {
+        return signalOutage;
     }
 
     public void retention(long ms) {
@@ -110,6 +117,11 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     @Override
     public long getMilliSecondsSinceCaughtUp() {
         return backlog.ageMs();
+    }
+
+    @Override
+    public long getMilliSecondsInSignalOutage() {
+        return signalOutage.milliseconds();
     }
 
     @Override

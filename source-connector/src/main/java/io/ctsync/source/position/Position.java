@@ -11,7 +11,23 @@ import org.jspecify.annotations.Nullable;
  * @param publication where its records go instead, or empty
  */
 public record Position(
-        Identity identity, String topic, String publication, SentDefinition shape, Changes changes, Copy copy) {
+        Identity identity,
+        String topic,
+        String publication,
+        SentDefinition shape,
+        Changes changes,
+        Copy copy,
+        Requests requests) {
+    /**
+     * The last requests for a copy that the table has seen, so that none counts twice.
+     *
+     * @param text that of the request in the config, or empty
+     * @param signalMs Kafka's time of the request in the signal topic, or 0
+     */
+    public record Requests(String text, long signalMs) {
+        public static final Requests NONE = new Requests("", 0);
+    }
+
     /**
      * What must stay the same for versions to keep their meaning.
      *
@@ -77,18 +93,22 @@ public record Position(
     }
 
     public Position with(Identity next) {
-        return new Position(next, topic, publication, shape, changes, copy);
+        return new Position(next, topic, publication, shape, changes, copy, requests);
     }
 
     public Position with(Changes next) {
-        return new Position(identity, topic, publication, shape, next, copy);
+        return new Position(identity, topic, publication, shape, next, copy, requests);
     }
 
     public Position with(Copy next) {
-        return new Position(identity, topic, publication, shape, changes, next);
+        return new Position(identity, topic, publication, shape, changes, next, requests);
     }
 
     public Position with(SentDefinition next) {
-        return new Position(identity, topic, publication, next, changes, copy);
+        return new Position(identity, topic, publication, next, changes, copy, requests);
+    }
+
+    public Position with(Requests next) {
+        return new Position(identity, topic, publication, shape, changes, copy, next);
     }
 }

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Positions as Connect's offsets, which hold primitives only. docs/formats.md lists the fields. */
 public final class PositionFormat {
     private static final int FORMAT = 1;
+    private static final String RESYNC_REQUEST = "resync_request";
+    private static final String SIGNAL_MS = "signal_ms";
     private static final Pattern QUOTED_TABLE =
             Pattern.compile(String.join("\\.", Collections.nCopies(3, "\\[((?:[^]]++|]])*+)]")));
 
@@ -103,6 +105,12 @@ public final class PositionFormat {
         }
         offset.put("copy", position.copy().state().name());
         offset.put("copy_rows", position.copy().rows());
+        if (!position.requests().text().isEmpty()) {
+            offset.put(RESYNC_REQUEST, position.requests().text());
+        }
+        if (position.requests().signalMs() > 0) {
+            offset.put(SIGNAL_MS, position.requests().signalMs());
+        }
         writeKey(offset, "change_key_", position.changes().key());
         writeKey(offset, "copy_key_", position.copy().key());
         return offset;
@@ -130,7 +138,11 @@ public final class PositionFormat {
             Position.Changes changes = new Position.Changes(version, readKey(offset, "change_key_", shape), needed);
             Position.Copy copy = new Position.Copy(
                     state(text(offset, "copy")), readKey(offset, "copy_key_", shape), number(offset, "copy_rows"));
-            return new Position(identity, text(offset, "topic"), text(offset, "publication"), shape, changes, copy);
+            Position.Requests requests = new Position.Requests(
+                    offset.containsKey(RESYNC_REQUEST) ? text(offset, RESYNC_REQUEST) : "",
+                    offset.containsKey(SIGNAL_MS) ? number(offset, SIGNAL_MS) : 0);
+            return new Position(
+                    identity, text(offset, "topic"), text(offset, "publication"), shape, changes, copy, requests);
         } catch (IllegalArgumentException | DateTimeException e) {
             throw new ConnectException(
                     "A source offset is malformed: " + e.getMessage()

@@ -31,6 +31,7 @@ final class PollCycle {
     private final SqlSession session;
 
     private final TaskTables tables;
+    private final SignalHandler signals;
     private final SourceConfig config;
 
     private final Catalog catalog;
@@ -47,7 +48,9 @@ final class PollCycle {
 
     private @Nullable String startSnapshotSql;
 
-    PollCycle(SqlSession session, Database database, String recoveryFork, TaskTables tables) throws SQLException {
+    PollCycle(SqlSession session, Database database, String recoveryFork, TaskTables tables, SignalHandler signals)
+            throws SQLException {
+        this.signals = signals;
         this.session = session;
 
         this.recoveryFork = recoveryFork;
@@ -68,7 +71,11 @@ final class PollCycle {
     }
 
     /** Returns whether the next one should follow at once. */
-    boolean run() throws SQLException {
+    boolean run() throws SQLException, InterruptedException {
+        if (signals.hasPending()) {
+            signals.apply(tables, locator.tracked(tables.streams()).keySet(), now());
+            heartbeat.expire();
+        }
         tables.layout().beforeCycle();
         List<TableStream> streams = tables.layout().readable(tables.active());
         if (streams.isEmpty()) {
@@ -118,9 +125,7 @@ final class PollCycle {
             locator.checkAbsent(streams, Set.of(), beats);
             return Set.of();
         }
-        // If tracking was turned off, the next attempt's look at the database says what to do.
-        DatabaseVersion now = catalog.now(recoveryFork)
-                .orElseThrow(() -> new CatalogChangedException("Change Tracking was turned off"));
+        DatabaseVersion now = now();
         SnapshotTransaction snapshot = new SnapshotTransaction(session, now, showsCommitTimes, isolated);
         Map<TableStream, CatalogTable> present = locator.tracked(streams);
         for (Map.Entry<TableStream, CatalogTable> table : present.entrySet()) {
@@ -147,6 +152,12 @@ final class PollCycle {
         locator.checkAbsent(streams, present.keySet(), beats);
         tables.layout().endCycle(now, streams);
         return present.keySet();
+    }
+
+    /** If tracking was turned off, the next attempt's look at the database says what to do. */
+    private DatabaseVersion now() throws SQLException {
+        return catalog.now(recoveryFork)
+                .orElseThrow(() -> new CatalogChangedException("Change Tracking was turned off"));
     }
 
     /** Microsoft's documentation only implies that the version is the snapshot's. If it weren't, changes would be passed over. */

@@ -2,6 +2,7 @@ package io.ctsync.source.runtime;
 
 import io.ctsync.common.Backoff;
 import io.ctsync.common.check.Finding;
+import io.ctsync.common.config.SignalTopic;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
@@ -23,6 +24,7 @@ import io.ctsync.source.table.TaskGuards;
 import io.ctsync.source.table.TaskScope;
 import io.ctsync.source.table.TrackingOffTimeout;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
@@ -44,6 +46,8 @@ public final class PollLoop implements AutoCloseable {
     private final RowLimit rowLimit;
     private final TrackingOffTimeout untracked;
     private final SourceMetrics metrics;
+    private final SignalReader signalReader;
+    private final SignalHandler signals;
 
     private final Thread thread = new Thread(this::run, "ctsync-reader");
     private final Backoff backoff = new Backoff();
@@ -52,7 +56,12 @@ public final class PollLoop implements AutoCloseable {
     private @Nullable TaskTables tables;
     private int missingObjects;
 
-    public PollLoop(SourceConfig config, OffsetStorageReader offsets, RecordQueue queue, TaskClock clock) {
+    public PollLoop(
+            SourceConfig config,
+            OffsetStorageReader offsets,
+            RecordQueue queue,
+            TaskClock clock,
+            SignalReader.Factory signalReaders) {
         this.config = config;
         this.offsets = offsets;
         this.queue = queue;
@@ -60,6 +69,13 @@ public final class PollLoop implements AutoCloseable {
         this.rowLimit = new RowLimit(config.maxRowBytes());
         this.untracked = new TrackingOffTimeout(config, clock);
         this.metrics = new SourceMetrics(config, queue, clock::nanos);
+        this.signalReader = SignalTopic.of(config)
+                .map(client -> signalReaders.open(
+                        client,
+                        SignalTopic.name(config.topicPrefix()),
+                        metrics.streaming().signalOutage()))
+                .orElse(List::of);
+        this.signals = new SignalHandler(signalReader);
     }
 
     public void start() {
@@ -71,6 +87,7 @@ public final class PollLoop implements AutoCloseable {
     public void close() {
         stopped = true;
         metrics.close();
+        signalReader.close();
         queue.close();
         rowLimit.reportUnwritten();
         SqlSession open = session;
@@ -140,7 +157,7 @@ public final class PollLoop implements AutoCloseable {
             tables = resume(database, catalog, recoveryFork);
         }
         tables.task().run().readsFrom(DatabaseIdentity.read(open, recoveryFork));
-        PollCycle cycle = new PollCycle(open, database, recoveryFork, tables);
+        PollCycle cycle = new PollCycle(open, database, recoveryFork, tables, signals);
         while (!stopped) {
             queue.awaitRoom();
             long began = clock.nanos();

@@ -50,7 +50,8 @@ final class TableSchemaTracker {
             CatalogTable table,
             List<CatalogColumn> catalog,
             String topic,
-            @Nullable String copyReason)
+            @Nullable String copyReason,
+            Position.Requests requests)
             throws SQLException {
         DatabaseVersion now = snapshot.now();
         Position before = output.hasPosition() ? output.position() : null;
@@ -73,7 +74,7 @@ final class TableSchemaTracker {
         Position.Copy copy = Position.Copy.from(copyReason == null ? Position.State.DONE : Position.State.RUNNING);
         String ownTopic = before == null ? topic : before.topic();
         Position next = new Position(
-                identity, ownTopic, task.publication(), change.shape(), Position.Changes.upTo(version), copy);
+                identity, ownTopic, task.publication(), change.shape(), Position.Changes.upTo(version), copy, requests);
         TableRecords records = records(table, next, change);
         RowReader reader = reader(catalog, change, records);
         if (copyReason == null) {

@@ -12,6 +12,7 @@ import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.ConstraintCatalog;
 import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.ResyncRequest;
 import io.ctsync.source.config.SnapshotMode;
 import io.ctsync.source.emit.TopicNames;
 import io.ctsync.source.position.DefinitionChange;
@@ -50,6 +51,7 @@ public final class TableStream {
     private List<CatalogColumn> definedColumns = List.of();
     private @Nullable LocalDateTime definedAt;
     private State state;
+    private Position.Requests requests;
     private boolean behind;
     private boolean likelyChanged;
 
@@ -72,6 +74,45 @@ public final class TableStream {
         } else {
             state = new Following();
         }
+        requests = position == null ? Position.Requests.NONE : position.requests();
+        takeRequest(ResyncRequest.of(task.config()));
+    }
+
+    /** Every table remembers the text, so that a later change to the list of tables alone asks for nothing. */
+    private void takeRequest(ResyncRequest request) {
+        if (request.asksFor(name(), requests.text())) {
+            copyAgain(ResyncRequest.TEXT + " asks for that");
+        }
+        if (!request.text().isEmpty()) {
+            requests = new Position.Requests(request.text(), requests.signalMs());
+            if (hasStarted()) {
+                output.advance(position().with(requests));
+            }
+        }
+    }
+
+    /** Whether a copy has begun since the signal was written. The server's clock isn't Kafka's, so ages are compared. */
+    public boolean meets(Signal signal, DatabaseVersion now) {
+        if (!output.hasPosition()) {
+            // An old request for every table isn't about one that has appeared since.
+            return signal.request().tables().isEmpty();
+        }
+        return signal.timeMs() <= requests.signalMs()
+                || now.timeMs() - position().identity().generation() < signal.ageMs();
+    }
+
+    public void copyAgain(Signal signal) {
+        requests = new Position.Requests(requests.text(), Math.max(requests.signalMs(), signal.timeMs()));
+        copyAgain("a signal asks for that");
+    }
+
+    private void copyAgain(String reason) {
+        State next = new AwaitingGeneration(reason);
+        state = isGone() ? new Gone(next) : next;
+    }
+
+    public Origin origin() {
+        return origin;
     }
 
     public TableName name() {
@@ -152,8 +193,7 @@ public final class TableStream {
             LOG.warn(
                     "Change Tracking is off for {}. The table is copied again if it comes back within 15 minutes.",
                     origin);
-            State next = new AwaitingGeneration("its tracking was turned off and on");
-            state = isGone() ? new Gone(next) : next;
+            copyAgain("its tracking was turned off and on");
         }
     }
 
@@ -185,7 +225,8 @@ public final class TableStream {
             throws SQLException {
         named(() -> {
             if (state instanceof AwaitingGeneration awaiting) {
-                rows = schemaTracker.start(snapshot, table, catalog, topics.of(name()), awaiting.copyReason());
+                rows = schemaTracker.start(
+                        snapshot, table, catalog, topics.of(name()), awaiting.copyReason(), requests);
                 state = new Following();
             } else if (!catalog.equals(definedColumns)) {
                 rows = schemaTracker.follow(snapshot, table, catalog);

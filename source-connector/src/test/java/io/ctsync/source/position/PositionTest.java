@@ -35,7 +35,8 @@ class PositionTest {
             "",
             DefinitionChange.of(null, NAME, COLUMNS, ALL, Encoding.EXACT, 1000).shape(),
             new Position.Changes(10, List.of(LocalDateTime.parse("2024-01-01T00:00:00.003")), 10),
-            Position.Copy.from(Position.State.RUNNING));
+            Position.Copy.from(Position.State.RUNNING),
+            Position.Requests.NONE);
 
     private static CatalogTable table(int objectId, long beginVersion) {
         return new CatalogTable(objectId, NAME, LocalDateTime.MIN, LocalDateTime.MIN, true, beginVersion, 0L);

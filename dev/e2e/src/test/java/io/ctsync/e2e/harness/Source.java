@@ -2,8 +2,13 @@ package io.ctsync.e2e.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ctsync.common.wire.CopyRequest;
 import io.ctsync.source.ChangeTrackingSourceConnector;
 import io.ctsync.source.ChangeTrackingSourceTask;
+import io.ctsync.source.runtime.KafkaSignalReader;
+import io.ctsync.source.runtime.SignalReader;
+import io.ctsync.source.table.Signal;
+import io.ctsync.source.table.TaskClock;
 import io.ctsync.testkit.TestDatabase;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceConnector;
@@ -36,6 +43,7 @@ public final class Source implements AutoCloseable {
     private final AtomicReference<Exception> raised = new AtomicReference<>();
     private final Validation validation = new Validation();
     private SteppedClock.Group clocks;
+    private SignalReader.Factory signalReaders = (client, topic, outage) -> signalsInMemory();
     private SourceConnector connector;
     private int largestPoll;
     private final List<Runnable> unacknowledged = new ArrayList<>();
@@ -78,6 +86,12 @@ public final class Source implements AutoCloseable {
     /** The tasks then run a cycle only when they are told to. */
     public Source clockedBy(SteppedClock.Group group) {
         clocks = group;
+        return this;
+    }
+
+    /** The tasks then read the signal topic with Kafka's client, and not from {@link Topics#signals}. */
+    public Source withKafkasSignalClient() {
+        signalReaders = KafkaSignalReader::open;
         return this;
     }
 
@@ -271,7 +285,7 @@ public final class Source implements AutoCloseable {
         for (Map<String, String> taskConfig :
                 connector.taskConfigs(Integer.parseInt(config.getOrDefault("tasks.max", "1")))) {
             ChangeTrackingSourceTask task =
-                    clocks == null ? new ChangeTrackingSourceTask() : new ChangeTrackingSourceTask(clocks.add());
+                    new ChangeTrackingSourceTask(clocks == null ? new TaskClock.Real() : clocks.add(), signalReaders);
             task.initialize(
                     Contexts.of(SourceTaskContext.class, Map.of("offsetStorageReader", none -> offsetReader())));
             task.start(taskConfig);
@@ -289,5 +303,16 @@ public final class Source implements AutoCloseable {
 
     private OffsetStorageReader offsetReader() {
         return Contexts.of(OffsetStorageReader.class, Map.of("offsets", partitions -> new HashMap<>(committed)));
+    }
+
+    private SignalReader signalsInMemory() {
+        int backlog = topics.signals().size();
+        AtomicInteger next = new AtomicInteger();
+        return () -> {
+            List<Map.Entry<Long, CopyRequest>> all = topics.signals();
+            return IntStream.range(next.getAndSet(all.size()), all.size())
+                    .mapToObj(i -> new Signal(all.get(i).getValue(), all.get(i).getKey(), i >= backlog))
+                    .toList();
+        };
     }
 }

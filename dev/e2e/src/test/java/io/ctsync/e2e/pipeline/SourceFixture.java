@@ -1,7 +1,9 @@
 package io.ctsync.e2e.pipeline;
 
-import io.ctsync.e2e.demo.Layout;
+import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.CopyRequest;
 import io.ctsync.e2e.harness.Destination;
+import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.SteppedClock;
 import io.ctsync.e2e.harness.Tables;
@@ -63,5 +65,9 @@ abstract class SourceFixture {
 
     int copies(String table) {
         return controls("copy_started", table).size();
+    }
+
+    void signal(String table) {
+        p.topics.signal(CopyRequest.of(p.from.name(), List.of(new TableName("dbo", table))));
     }
 }

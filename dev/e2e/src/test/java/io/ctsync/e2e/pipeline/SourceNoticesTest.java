@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.ControlRecord;
-import io.ctsync.e2e.demo.Layout;
+import io.ctsync.e2e.harness.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
