@@ -16,6 +16,17 @@ rules:
     type: GAUGE
     valueFactor: 0.001
     labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=streaming, connector="(.*)", task=(\d+)><>MilliSecondsInSignalOutage: \d'
+    name: ctsync_source_signal_outage_seconds
+    help: How long reading the signal topic has been failing.
+    type: GAUGE
+    valueFactor: 0.001
+    labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=streaming, connector="(.*)", task=(\d+)><>TablesHeld: \d'
+    name: ctsync_source_tables_held
+    help: Tables that failed, and are tried again.
+    type: GAUGE
+    labels: {connector: "$1", task: "$2"}
   - pattern: 'io\.ctsync<type=connector-metrics, context=streaming, connector="(.*)", task=(\d+)><>NumberOfRetries: \d'
     name: ctsync_source_retries_total
     help: Attempts that failed and were repeated.

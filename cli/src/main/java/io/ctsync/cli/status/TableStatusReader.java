@@ -141,7 +141,9 @@ final class TableStatusReader {
     }
 
     private Optional<String> problem(InspectedTable table) {
-        if (!table.showsChanges()) {
+        if (table.held().isPresent()) {
+            return table.held().map(reason -> "The source holds it. " + reason);
+        } else if (!table.showsChanges()) {
             return Optional.of("Change Tracking is off for it, or the login lacks a permission. Run ctsync check.");
         }
         return table.lostHistory().map(cause -> "Its history is lost: " + cause + ". " + Advice.resync(table.name()));

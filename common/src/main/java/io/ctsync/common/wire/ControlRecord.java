@@ -23,6 +23,9 @@ public final class ControlRecord {
 
     private static final String SUFFIX = ".control";
 
+    /** It carries the offset that says why a table is held, or that it no longer is, and says nothing itself. */
+    public static final String HOLD = "hold";
+
     private static final Map<String, Class<? extends ControlMessage>> NOTICES = Map.of(
             "copy_started",
             ControlMessage.CopyStarted.class,

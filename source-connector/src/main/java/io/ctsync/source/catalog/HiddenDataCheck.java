@@ -50,12 +50,14 @@ public record HiddenDataCheck(SqlSession session, SourceConfig config) {
             if (user.isPresent()) {
                 return Optional.of("The column " + table + "." + column.name() + " is masked for the user " + user.get()
                         + ", so the source would send masks in place of the values of "
-                        + affected.get().name() + ". Run: " + FixSql.grantUnmask(user.get())
+                        + affected.get().name() + ". "
                         + (column.isKey()
                                 ? ""
-                                : " Or put " + table + "." + affected.get().name() + " in "
-                                        + SourceConfig.COLUMN_EXCLUDE + ", or if the masks are what you want, in "
-                                        + SourceConfig.MASKED_COLUMNS + "."));
+                                : "Put " + table + "." + affected.get().name() + " in " + SourceConfig.COLUMN_EXCLUDE
+                                        + ", or if the masks are what you want, in " + SourceConfig.MASKED_COLUMNS
+                                        + ". ")
+                        + "To send the true values, grant the right and restart a task that has stopped. Run: "
+                        + FixSql.grantUnmask(user.get()));
             }
         }
         return Optional.empty();
@@ -101,12 +103,12 @@ public record HiddenDataCheck(SqlSession session, SourceConfig config) {
         }
         return visible >= stored
                 ? Optional.empty()
-                : Optional.of(hiddenRows(table, "The table stores " + stored + " rows, and the login sees " + visible)
-                        + " If it has no policy, its row count is out of date; run: " + FixSql.recountRows(table));
+                : Optional.of(hiddenRows(table, "the table stores " + stored + " rows, and the login sees " + visible)
+                        + " If it has no policy, mend its row count with this statement: " + FixSql.recountRows(table));
     }
 
     public static String hiddenRows(TableName table, String evidence) {
-        return "Row-level security seems to hide rows of " + table + " from the source's login. " + evidence
+        return "Row-level security seems to hide rows of " + table + " from the source's login: " + evidence
                 + ". Make the policy's predicate admit that login, or if only the rows that it sees are wanted, put the table in "
                 + SourceConfig.ROW_SECURITY_TABLES + ".";
     }

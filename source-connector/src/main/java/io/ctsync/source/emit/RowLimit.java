@@ -11,8 +11,9 @@ import org.slf4j.LoggerFactory;
 /** Names the row that is too large for Kafka, which the producer's own error doesn't. */
 public final class RowLimit {
     private static final Logger LOG = LoggerFactory.getLogger(RowLimit.class);
-    private static final String ADVICE = "Raise the connector's " + SourceConfig.REQUEST_BYTES
-            + " and the topic's max.message.bytes, or exclude the large column; then restart the task, which resumes with this row.";
+    private static final String ADVICE =
+            "Raise the connector's " + SourceConfig.REQUEST_BYTES + " (or " + SourceConfig.ROW_BYTES
+                    + ", if the worker's own producer allows more) and the topic's max.message.bytes, or exclude the large column; the table then resumes with this row.";
     /** With its encoding, a row of this size can exceed Kafka's default limits. */
     private static final long LARGE_BYTES = 256 << 10;
 
@@ -31,8 +32,7 @@ public final class RowLimit {
         long bytes = ValueSize.encodedAtLeast(event.values());
         String row = "The row of " + records.describe(event) + " has at least " + bytes + " bytes";
         if (bytes > limit) {
-            throw new DataException(row + ", and the limit is " + limit + ". " + ADVICE
-                    + " If the worker's own producer allows more, say so in " + SourceConfig.ROW_BYTES + ".");
+            throw new DataException(row + ", and the limit is " + limit + ". " + ADVICE);
         } else if (bytes >= LARGE_BYTES) {
             largeUnwritten.add(row);
             record.watch(where -> largeUnwritten.remove(row));

@@ -12,6 +12,7 @@ import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.guard.GuardMemory;
 import io.ctsync.source.position.Position;
+import io.ctsync.source.position.PositionFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -96,6 +97,19 @@ public final class TaskRun {
     public void storeGuards(GuardMemory memory, DatabaseVersion now) {
         Struct value = ControlRecord.write(ControlRecord.GUARDS, ofDatabase(now), List.of());
         send(control(GuardMemory.partition(database.database()), memory.offset(), value), 0);
+    }
+
+    /** Stores a table's offset without its schema, which a table that can't be read may not have. */
+    public void storeHold(
+            TableName table,
+            @Nullable Position position,
+            boolean asksForCopy,
+            PositionFormat.Hold hold,
+            DatabaseVersion now) {
+        Map<String, Object> offset =
+                PositionFormat.write(new PositionFormat.Stored(position, asksForCopy, nextSequenceNumber(), hold));
+        Struct value = ControlRecord.write(ControlRecord.HOLD, ofDatabase(now), List.of());
+        send(control(PositionFormat.partition(database.database(), table), offset, value), 0);
     }
 
     WatchedRecord control(Map<String, ?> partition, @Nullable Map<String, ?> offset, Struct value) {

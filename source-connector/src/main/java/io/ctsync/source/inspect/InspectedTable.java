@@ -45,6 +45,11 @@ public record InspectedTable(
         return offset != null;
     }
 
+    /** Why the source holds it, as far as its offset is at hand. */
+    public Optional<String> held() {
+        return Optional.ofNullable(offset).map(stored -> stored.hold().reason()).filter(reason -> !reason.isEmpty());
+    }
+
     /** False if its tracking is off, or the login lacks a permission. */
     public boolean showsChanges() {
         return catalog.minValidVersion() != null;

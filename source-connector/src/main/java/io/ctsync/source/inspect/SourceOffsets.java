@@ -2,7 +2,6 @@ package io.ctsync.source.inspect;
 
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.guard.GuardMemory;
-import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
 import java.util.HashMap;
 import java.util.List;
@@ -16,9 +15,7 @@ public record SourceOffsets(String database, Map<Map<String, String>, Map<String
         Map<Map<String, String>, Map<String, Object>> marked = new HashMap<>();
         for (TableName table : tables) {
             Map<String, String> partition = PositionFormat.partition(database, table);
-            Map<String, Object> offset = new HashMap<>(stored.getOrDefault(partition, Map.of()));
-            offset.put("copy", Position.State.AGAIN.name());
-            marked.put(partition, offset);
+            marked.put(partition, PositionFormat.markedForCopy(stored.getOrDefault(partition, Map.of())));
         }
         return marked;
     }

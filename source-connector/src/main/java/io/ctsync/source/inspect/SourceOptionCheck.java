@@ -3,6 +3,7 @@ package io.ctsync.source.inspect;
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.config.OptionCheck;
 import io.ctsync.common.types.Encoding;
+import io.ctsync.source.catalog.Remedy;
 import io.ctsync.source.config.RowFilter;
 import io.ctsync.source.config.SnapshotMode;
 import io.ctsync.source.config.SourceConfig;
@@ -33,7 +34,7 @@ public final class SourceOptionCheck {
     public static void require(Map<String, String> properties) {
         List<Finding> findings = new ArrayList<>();
         run(properties, findings);
-        Finding.requireNoProblem(findings);
+        Remedy.requireNoProblem(findings);
     }
 
     /** Adds the findings, and gives the config if the database can be checked by it. */

@@ -8,6 +8,8 @@ import java.util.Map;
 public interface StreamingMXBean extends TaskMXBean {
     List<String> getCapturedTables();
 
+    int getTablesHeld();
+
     long getTotalNumberOfEventsSeen();
 
     long getTotalNumberOfCreateEventsSeen();

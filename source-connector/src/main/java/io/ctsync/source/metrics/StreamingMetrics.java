@@ -27,6 +27,7 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     private final LongAdder deletes = new LongAdder();
     private final LongAdder calls = new LongAdder();
     private final Map<CallObstacle, Long> callsAsRows = new ConcurrentHashMap<>();
+    private volatile int tablesHeld;
     private volatile long behindMs = UNKNOWN;
     private volatile long retentionMs = UNKNOWN;
 
@@ -69,6 +70,10 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
         return signalOutage;
     }
 
+    public void held(int tables) {
+        tablesHeld = tables;
+    }
+
     public void retention(long ms) {
         retentionMs = ms;
     }
@@ -76,6 +81,11 @@ public final class StreamingMetrics extends TaskHealth implements StreamingMXBea
     @Override
     public List<String> getCapturedTables() {
         return config.taskTables().stream().map(Object::toString).toList();
+    }
+
+    @Override
+    public int getTablesHeld() {
+        return tablesHeld;
     }
 
     @Override

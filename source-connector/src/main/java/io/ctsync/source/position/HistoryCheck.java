@@ -1,19 +1,19 @@
 package io.ctsync.source.position;
 
-import io.ctsync.common.Json;
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.model.Origin;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.DatabaseVersion;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.sql.FixSql;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.kafka.connect.errors.ConnectException;
 
 /** Decides whether Change Tracking still covers a position. The server itself answers a lost one without an error. */
 public final class HistoryCheck {
     public static final String TRUNCATED = "the table was truncated, or its tracking was turned off and on";
+
+    public static final String TRACKING_WAS_OFF = "its tracking was turned off and on";
 
     private HistoryCheck() {}
 
@@ -64,34 +64,18 @@ public final class HistoryCheck {
     public static ConnectException unusableStart(Origin table, long start, long minValidVersion, DatabaseVersion now) {
         return new ConnectException("Change Tracking covers " + table + " from version " + minValidVersion + " to "
                 + now.version() + ", so it can't start at " + SourceConfig.START_VERSION + "=" + start
-                + ". Seed the destination from a newer backup, or copy the table: "
-                + steps(table, Map.of("copy", Position.State.AGAIN)));
+                + ". Seed the destination from a newer backup, or copy the table. " + Advice.resync(table.name()));
     }
 
-    public static ConnectException lost(Origin table, Position position, long minValidVersion, String cause) {
+    public static ConnectException lost(Origin table, String cause) {
         return new ConnectException("Change Tracking history is lost for " + table + ": " + cause
-                + ". The table was sent up to version " + position.changes().needed()
-                + ", and its minimum valid version is "
-                + minValidVersion + ". " + wayOut(table, position));
+                + ". It needs a new copy, which " + SourceConfig.SNAPSHOT_MODE + "=when_needed would begin by itself. "
+                + Advice.resync(table.name()));
     }
 
-    public static ConnectException untracked(Origin table, Position position) {
-        return new ConnectException(
-                "Change Tracking was turned off for " + table + ", which was sent up to version " + position.version()
-                        + " and has no minimum valid version now. Either add the table to table.exclude.list, or run: "
-                        + FixSql.enableTracking(table.name()) + " " + wayOut(table, position));
-    }
-
-    private static String wayOut(Origin table, Position position) {
-        Position marked =
-                position.with(Position.Changes.upTo(position.version())).with(Position.Copy.from(Position.State.AGAIN));
-        return "To copy every such table again, set " + SourceConfig.SNAPSHOT_MODE
-                + "=when_needed. To copy just this one: " + steps(table, new TreeMap<>(PositionFormat.write(marked)));
-    }
-
-    private static String steps(Origin table, Map<String, ?> offset) {
-        return "stop the connector (PUT /connectors/<name>/stop), send PATCH /connectors/<name>/offsets with {\"offsets\":[{\"partition\":"
-                + Json.write(PositionFormat.partition(table.database(), table.name())) + ",\"offset\":"
-                + Json.write(offset) + "}]}, and resume the connector. The sinks then delete the rows that vanished.";
+    public static ConnectException untracked(Origin table) {
+        return new ConnectException("Change Tracking was turned off for " + table + ". Put the table in "
+                + SourceConfig.TABLE_EXCLUDE + ", or copy it again after this statement: "
+                + FixSql.enableTracking(table.name()) + " " + Advice.resync(table.name()));
     }
 }

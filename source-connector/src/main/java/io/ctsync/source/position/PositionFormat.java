@@ -12,7 +12,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** Positions as Connect's offsets, which hold primitives only. docs/formats.md lists the fields. */
 public final class PositionFormat {
     private static final int FORMAT = 1;
+    private static final String HELD = "held";
+    private static final String HISTORY_LOST = "history_lost";
     private static final String RESYNC_REQUEST = "resync_request";
     private static final String SIGNAL_MS = "signal_ms";
     private static final Pattern QUOTED_TABLE =
@@ -45,10 +49,17 @@ public final class PositionFormat {
     }
 
     /**
-     * @param position null for a table that was marked for a copy before it had one
+     * @param position null for a table that was marked for a copy, or held, before it had one
+     * @param asksForCopy whether it is marked for a copy
      * @param sequenceNumber that of the record which carried it
      */
-    public record Stored(@Nullable Position position, SequenceNumber sequenceNumber) {}
+    public record Stored(@Nullable Position position, boolean asksForCopy, SequenceNumber sequenceNumber, Hold hold) {}
+
+    /**
+     * @param reason why the table is held, or empty
+     * @param lostCause why its history is lost, or empty. It is kept because the server's traces of a loss can fade.
+     */
+    public record Hold(String reason, String lostCause) {}
 
     public static Map<TableName, Stored> stored(OffsetStorageReader store, String database, List<TableName> tables) {
         return stored(
@@ -71,13 +82,42 @@ public final class PositionFormat {
     }
 
     public static Stored parse(Map<String, ?> offset) {
-        return offset.size() == 1 && Position.State.AGAIN.name().equalsIgnoreCase(String.valueOf(offset.get("copy")))
-                ? new Stored(null, SequenceNumber.NONE)
-                : new Stored(
-                        read(offset),
-                        offset.get("run") instanceof Number run && offset.get("run_sequence") instanceof Number sequence
-                                ? new SequenceNumber(run.longValue(), sequence.longValue())
-                                : SequenceNumber.NONE);
+        Hold hold = new Hold(Objects.toString(offset.get(HELD), ""), Objects.toString(offset.get(HISTORY_LOST), ""));
+        boolean asksForCopy = Position.State.AGAIN.name().equalsIgnoreCase(String.valueOf(offset.get("copy")));
+        boolean bare = (asksForCopy || offset.containsKey(HELD))
+                && offset.keySet().stream()
+                        .allMatch(field -> field.equals(HELD) || (asksForCopy && field.equals("copy")));
+        return new Stored(
+                bare ? null : read(offset),
+                asksForCopy,
+                offset.get("run") instanceof Number run && offset.get("run_sequence") instanceof Number sequence
+                        ? new SequenceNumber(run.longValue(), sequence.longValue())
+                        : SequenceNumber.NONE,
+                hold);
+    }
+
+    /** Null if there is nothing to store. */
+    public static @Nullable Map<String, Object> write(Stored stored) {
+        Map<String, Object> offset =
+                stored.position() == null ? new HashMap<>() : write(stored.position(), stored.sequenceNumber());
+        if (!stored.hold().lostCause().isEmpty()) {
+            offset.put(HISTORY_LOST, stored.hold().lostCause());
+        }
+        if (stored.asksForCopy()) {
+            offset = markedForCopy(offset);
+        }
+        if (!stored.hold().reason().isEmpty()) {
+            offset.put(HELD, stored.hold().reason());
+        }
+        return offset.isEmpty() ? null : offset;
+    }
+
+    /** The rest stays, since the next generation's schemas must fit those that were sent. */
+    public static Map<String, Object> markedForCopy(Map<String, Object> offset) {
+        Map<String, Object> marked = new HashMap<>(offset);
+        marked.keySet().removeAll(Set.of(HELD, HISTORY_LOST));
+        marked.put("copy", Position.State.AGAIN.name());
+        return marked;
     }
 
     public static Map<String, Object> write(Position position, SequenceNumber sequenceNumber) {
@@ -146,7 +186,7 @@ public final class PositionFormat {
         } catch (IllegalArgumentException | DateTimeException e) {
             throw new ConnectException(
                     "A source offset is malformed: " + e.getMessage()
-                            + ". Start from the offset that Connect's offsets API shows, or set it to {\"copy\":\"AGAIN\"} to copy the table again.",
+                            + ". Start from the offset that Connect's offsets API shows, or have the table copied again. Run: ctsync resync <table>",
                     e);
         }
     }

@@ -1,5 +1,7 @@
 package io.ctsync.source.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.sqlserver.jdbc.ISQLServerConnection;
 import io.ctsync.common.Deadline;
 import io.ctsync.common.jdbc.SqlErrors;
@@ -15,6 +17,7 @@ import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.sql.CatalogSql;
 import io.ctsync.source.sql.TableSql;
 import io.ctsync.source.table.SnapshotTransaction;
+import io.ctsync.source.table.TableException;
 import io.ctsync.source.table.TableStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -42,6 +45,7 @@ final class PollCycle {
     private final Deadline heartbeat;
     private Catalog.@Nullable Fingerprint lastFingerprint;
     private List<TableStream> lastStreams = List.of();
+    private long version;
 
     /** The definitions that the guards were last compared with. */
     private @Nullable String guardedDefinitions;
@@ -74,14 +78,26 @@ final class PollCycle {
     boolean run() throws SQLException, InterruptedException {
         if (signals.hasPending()) {
             signals.apply(tables, locator.tracked(tables.streams()).keySet(), now());
+            tables.held().retryNow();
+            heartbeat.expire();
+        }
+        if (tables.held().hasNews()) {
+            DatabaseVersion now = now();
+            tables.layout().beginCycle(now);
+            tables.held().store(now);
             heartbeat.expire();
         }
         tables.layout().beforeCycle();
-        List<TableStream> streams = tables.layout().readable(tables.active());
-        if (streams.isEmpty()) {
+        List<TableStream> active = tables.active();
+        if (active.isEmpty()) {
             return false;
         }
         Catalog.Fingerprint fingerprint = catalog.fingerprint();
+        version = fingerprint.version();
+        List<TableStream> streams = tables.held().readable(tables.layout().readable(active));
+        if (streams.isEmpty()) {
+            return false;
+        }
         boolean beats = heartbeat.hasPassed();
         if (!beats
                 && fingerprint.equals(lastFingerprint)
@@ -105,6 +121,7 @@ final class PollCycle {
             }
             throw e;
         }
+        tables.held().passed(streams);
         lastFingerprint = fingerprint;
         lastStreams = streams;
         if (beats) {
@@ -115,7 +132,7 @@ final class PollCycle {
 
     /** The server's version when the last cycle began. */
     long version() {
-        return lastFingerprint == null ? 0 : lastFingerprint.version();
+        return version;
     }
 
     /** Returns the tables that were there. */
@@ -134,8 +151,9 @@ final class PollCycle {
                 throw new CatalogChangedException(
                         "The tracking of " + table.getValue().name() + " changed during a read");
             }
-            table.getKey().checkHistory(table.getValue(), now);
         }
+        TableException.checkEach(
+                present.keySet(), stream -> stream.checkHistory(requireNonNull(present.get(stream)), now));
         tables.layout().beginCycle(now);
         long sent = tables.task().run().sent();
         if (!before.definitions().equals(guardedDefinitions)) {
@@ -168,7 +186,7 @@ final class PollCycle {
                     "This server's Change Tracking version moved from " + now.version() + " to " + version
                             + " within one snapshot, so changes may have been passed over. Set "
                             + SourceConfig.ISOLATION
-                            + "=read_committed, and run ctsync resync for every table. Please report this, with the server's version.");
+                            + "=read_committed, and please report this with the server's version. Run: ctsync resync --all");
         }
     }
 

@@ -1,7 +1,9 @@
 package io.ctsync.source.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.Backoff;
-import io.ctsync.common.check.Finding;
+import io.ctsync.common.config.FailureMode;
 import io.ctsync.common.config.SignalTopic;
 import io.ctsync.common.jdbc.Endpoint;
 import io.ctsync.common.jdbc.SqlErrors;
@@ -12,12 +14,15 @@ import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogChangedException;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.catalog.Remedy;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.RowLimit;
 import io.ctsync.source.emit.TaskRun;
 import io.ctsync.source.metrics.SourceMetrics;
 import io.ctsync.source.position.PositionFormat;
+import io.ctsync.source.table.TableException;
+import io.ctsync.source.table.TableSqlException;
 import io.ctsync.source.table.TableStream;
 import io.ctsync.source.table.TaskClock;
 import io.ctsync.source.table.TaskGuards;
@@ -119,6 +124,8 @@ public final class PollLoop implements AutoCloseable {
                     delayMs = backoff.nextMs();
                 } catch (SQLException e) {
                     delayMs = delayAfter(e);
+                } catch (TableException e) {
+                    delayMs = hold(e);
                 } catch (RecordQueue.Stalled e) {
                     // An open query blocks DDL, and its snapshot holds up the server's cleanup.
                     if (metrics.streaming().logThrottle().isNews(e.getClass())) {
@@ -150,7 +157,7 @@ public final class PollLoop implements AutoCloseable {
             }
             return;
         }
-        Finding.requireNoProblem(database.findings(config.readsSnapshots()));
+        Remedy.requireNoProblem(database.findings(config.readsSnapshots()));
         untracked.reset();
         String recoveryFork = catalog.recoveryFork();
         if (tables == null) {
@@ -198,10 +205,26 @@ public final class PollLoop implements AutoCloseable {
         metrics.streaming().connected(false);
         String cause = config.endpoint().describe(error);
         boolean metDdl = error instanceof CatalogChangedException || SqlErrors.isMissingObject(error);
-        if (!SqlErrors.isTransient(error) && !(metDdl && ++missingObjects < MAX_MISSING_OBJECTS)) {
-            throw new ConnectException("SQL Server refused the source: " + cause);
+        TableStream table = error instanceof TableSqlException ofTable ? ofTable.table() : null;
+        boolean failedBefore = table != null && requireNonNull(tables).held().contains(table);
+        if (!SqlErrors.isTransient(error) && !(metDdl && !failedBefore && ++missingObjects < MAX_MISSING_OBJECTS)) {
+            String problem = "SQL Server refused the source: " + cause
+                    + " A task that has stopped needs a restart once that is mended.";
+            if (table == null) {
+                throw new ConnectException(Remedy.complete(problem));
+            }
+            return hold(new TableException(table, problem));
         }
         metrics.streaming().outage().failed(cause);
         return backoff.nextMs();
+    }
+
+    /** Returns the wait before the next connection, on which the other tables go on from their last record. */
+    private long hold(TableException failure) {
+        if (FailureMode.of(config) == FailureMode.FAIL) {
+            throw failure;
+        }
+        requireNonNull(tables).held().hold(failure);
+        return 0;
     }
 }

@@ -75,7 +75,7 @@ final class SnapshotRound {
         for (TableStream stream : suspects) {
             if (isOlder(stream) || (beats && stream == suspects.get(0))) {
                 tables.survivorTurns().take(stream);
-                stream.checkSurvivors(snapshot, catalogued(stream));
+                stream.checkSurvivors(snapshot);
             }
         }
         List<TableStream> lost =

@@ -1,6 +1,7 @@
 package io.ctsync.source.runtime;
 
-import io.ctsync.common.check.Finding;
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.CatalogColumn;
@@ -9,10 +10,11 @@ import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
 import io.ctsync.source.catalog.Database;
 import io.ctsync.source.catalog.PermissionCheck;
+import io.ctsync.source.catalog.Remedy;
 import io.ctsync.source.config.Selection;
+import io.ctsync.source.table.TableException;
 import io.ctsync.source.table.TableStream;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -41,28 +43,26 @@ record TableLocator(SqlSession session, Database database, Selection selection) 
             return;
         }
         Map<TableStream, CatalogTable> visible = match(unexplained, new Catalog(session).allTables());
-        for (TableStream stream : unexplained) {
+        TableException.checkEach(unexplained, stream -> {
             CatalogTable table = visible.get(stream);
             if (table == null) {
-                Finding.requireNoProblem(new PermissionCheck(session, database, selection).ofMissing(stream.name()));
+                Remedy.requireNoProblem(new PermissionCheck(session, database, selection).ofMissing(stream.name()));
                 stream.markGone();
             } else if (!table.tracked()) {
                 stream.markUntracked();
             }
-        }
+        });
     }
 
     void requireAccess(List<TableStream> streams) throws SQLException {
         Map<TableStream, CatalogTable> present = tracked(streams);
         PermissionCheck permissions = new PermissionCheck(session, database, selection);
         Map<Integer, List<CatalogColumn>> columns = columnsOf(present.values());
-        List<Finding> findings = new ArrayList<>();
-        for (Map.Entry<TableStream, CatalogTable> table : present.entrySet()) {
-            List<CatalogColumn> all = columns.getOrDefault(table.getValue().objectId(), List.of());
-            findings.addAll(
-                    permissions.of(table.getValue(), all, table.getKey().columnsToSend(table.getValue(), all), false));
-        }
-        Finding.requireNoProblem(findings);
+        TableException.checkEach(present.keySet(), stream -> {
+            CatalogTable table = requireNonNull(present.get(stream));
+            List<CatalogColumn> all = columns.getOrDefault(table.objectId(), List.of());
+            Remedy.requireNoProblem(permissions.of(table, all, stream.columnsToSend(table, all), false));
+        });
         checkAbsent(streams, present.keySet(), false);
     }
 

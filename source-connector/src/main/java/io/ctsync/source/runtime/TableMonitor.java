@@ -8,6 +8,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.monitor.Outage;
 import io.ctsync.source.catalog.Catalog;
 import io.ctsync.source.catalog.CatalogTable;
+import io.ctsync.source.catalog.Remedy;
 import io.ctsync.source.config.Selection;
 import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.position.PositionFormat;
@@ -103,7 +104,7 @@ public final class TableMonitor implements AutoCloseable {
             String message =
                     "Can't list the tracked tables: " + config.endpoint().describe(e);
             if (!SqlErrors.isTransient(e)) {
-                throw new ConnectException(message);
+                throw new ConnectException(Remedy.complete(message));
             }
             if (!timer.isShutdown()) {
                 outage.failed(config.endpoint().describe(e));

@@ -18,7 +18,12 @@ import java.util.Map;
 
 /** A task's tables and whose turn it is. They outlive connections, so that a retry resumes after the last record queued. */
 record TaskTables(
-        TaskScope task, TopicLayout layout, List<TableStream> streams, RoundRobin copyTurns, RoundRobin survivorTurns) {
+        TaskScope task,
+        TopicLayout layout,
+        List<TableStream> streams,
+        HeldTables held,
+        RoundRobin copyTurns,
+        RoundRobin survivorTurns) {
     static TaskTables resume(TaskScope task, String database, Map<TableName, PositionFormat.Stored> stored) {
         SourceConfig config = task.config();
         List<TableName> names = config.taskTables();
@@ -28,7 +33,8 @@ record TaskTables(
                 .toList();
         TopicLayout layout =
                 task.isPublication() ? new PublicationLayout(task, stored.values()) : new TableLayout(task, streams);
-        return new TaskTables(task, layout, streams, new RoundRobin(), new RoundRobin());
+        return new TaskTables(
+                task, layout, streams, new HeldTables(task, streams, stored), new RoundRobin(), new RoundRobin());
     }
 
     List<TableStream> active() {

@@ -1,6 +1,7 @@
 package io.ctsync.source.table;
 
 import io.ctsync.common.Deadline;
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.TableName;
 import io.ctsync.source.catalog.HiddenDataCheck;
@@ -31,6 +32,7 @@ final class HiddenRowCheck {
     private final Deadline recount;
     private boolean countIsDue;
     private boolean countFailed;
+    private boolean hidRows;
 
     HiddenRowCheck(SourceConfig config, TableName table, List<Column> key, TaskClock clock) {
         this.config = config;
@@ -41,12 +43,19 @@ final class HiddenRowCheck {
     }
 
     void beforeEndOfCopy(SnapshotTransaction snapshot, long copied) throws SQLException {
-        count(snapshot, copied, " Then run ctsync resync " + table);
+        count(snapshot, copied);
+    }
+
+    /** A copy that starts over because rows were hidden would otherwise read the whole table at every try. */
+    void beforeChunk(SnapshotTransaction snapshot) throws SQLException {
+        if (hidRows) {
+            count(snapshot, 0);
+        }
     }
 
     void beforeChanges(SnapshotTransaction snapshot) throws SQLException {
         if (countIsDue) {
-            count(snapshot, 0, " Then restart the task; it resumes where it stopped.");
+            count(snapshot, 0);
             countIsDue = false;
             recount.restart();
         }
@@ -59,8 +68,8 @@ final class HiddenRowCheck {
         } else if (snapshot.isolated()) {
             // The key is left out, since the policy guards it too.
             throw new ConnectException(
-                    HiddenDataCheck.hiddenRows(table, "A change wrote a row that the login doesn't get")
-                            + " Then restart the task; it resumes where it stopped.");
+                    HiddenDataCheck.hiddenRows(table, "a change wrote a row that the login doesn't get") + " "
+                            + Advice.resync(table));
         } else if (recount.hasPassed()) {
             // The row may just have been deleted. The session is busy, so the count must wait for the next attempt.
             countIsDue = true;
@@ -69,7 +78,7 @@ final class HiddenRowCheck {
     }
 
     /** A count that timed out would do so again, and the table would never get past it. */
-    private void count(SnapshotTransaction snapshot, long seen, String then) throws SQLException {
+    private void count(SnapshotTransaction snapshot, long seen) throws SQLException {
         if (countFailed) {
             countFailed = false;
             LOG.warn(
@@ -80,8 +89,9 @@ final class HiddenRowCheck {
         countFailed = true;
         Optional<String> problem = new HiddenDataCheck(snapshot.session(), config).ofRows(table, key, seen);
         countFailed = false;
+        hidRows = problem.isPresent();
         if (problem.isPresent()) {
-            throw new ConnectException(problem.get() + then);
+            throw new ConnectException(problem.get() + " " + Advice.resync(table));
         }
     }
 }

@@ -12,6 +12,7 @@ import io.ctsync.source.sql.TableSql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Copies one table in one shape, a chunk at a time, and announces the end. */
@@ -20,6 +21,7 @@ record TableCopier(
 
     /** @param end the state after the last row */
     void sendChunk(SnapshotTransaction snapshot, ChunkBudget budget, Position.State end) throws SQLException {
+        hiddenRows.beforeChunk(snapshot);
         Position.Copy from = output.position().copy();
         if (from.key().isEmpty()) {
             output.beginEndOffsets();
@@ -29,7 +31,13 @@ record TableCopier(
             return output.position().with(new Position.Copy(from.state(), records.keyOf(event), rows));
         });
         if (readAfter(from.key(), from.state() == Position.State.REFILTERING, emitter, budget)) {
-            hiddenRows.beforeEndOfCopy(snapshot, from.rows() + emitter.count());
+            try {
+                hiddenRows.beforeEndOfCopy(snapshot, from.rows() + emitter.count());
+            } catch (ConnectException e) {
+                // The hidden rows can lie anywhere, so a later try must start from the first key.
+                output.advance(output.position().with(Position.Copy.from(from.state())));
+                throw e;
+            }
             emitter.finish(last -> last.with(last.copy().endedAs(end)));
         } else {
             emitter.flush();

@@ -123,7 +123,7 @@ final class TableSchemaTracker {
         new HiddenDataCheck(snapshot.session(), task.config())
                 .ofColumns(origin.name(), catalog, sent)
                 .ifPresent(problem -> {
-                    throw new ConnectException(problem + " Then restart the task.");
+                    throw new ConnectException(problem);
                 });
     }
 

@@ -2,7 +2,6 @@ package io.ctsync.source.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
@@ -22,6 +21,9 @@ import io.ctsync.source.position.PositionFormat;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +54,10 @@ public final class TableStream {
     private @Nullable LocalDateTime definedAt;
     private State state;
     private Position.Requests requests;
+
+    /** Why its history is lost, or empty. Only a new copy clears it, since a later look might find no trace of the loss. */
+    private String lostCause;
+
     private boolean behind;
     private boolean likelyChanged;
 
@@ -65,12 +71,15 @@ public final class TableStream {
         this.schemaTracker = new TableSchemaTracker(task, origin, output);
         this.untracked = new TrackingOffTimeout(task.config(), task.clock());
         this.likelyChanged = alone;
-        if (stored == null) {
-            state = new AwaitingGeneration(mode == SnapshotMode.NO_DATA ? null : "it has no offset");
-        } else if (position == null || position.copy().state() == Position.State.AGAIN) {
+        this.lostCause =
+                stored == null || stored.asksForCopy() ? "" : stored.hold().lostCause();
+        if (stored != null && stored.asksForCopy()) {
             state = new AwaitingGeneration("its offset asks for that");
+        } else if (position == null) {
+            state = new AwaitingGeneration(mode == SnapshotMode.NO_DATA ? null : "it has no offset");
         } else if (!position.publication().equals(task.publication())) {
             state = new AwaitingGeneration("it moved to another publication or layout");
+            lostCause = "";
         } else {
             state = new Following();
         }
@@ -107,6 +116,7 @@ public final class TableStream {
     }
 
     private void copyAgain(String reason) {
+        lostCause = "";
         State next = new AwaitingGeneration(reason);
         state = isGone() ? new Gone(next) : next;
     }
@@ -181,7 +191,8 @@ public final class TableStream {
     public void markUntracked() {
         if (output.hasPosition()) {
             if (!untracked.lasts()) {
-                throw HistoryCheck.untracked(origin, position());
+                lostCause = hasStarted() ? HistoryCheck.TRACKING_WAS_OFF : "";
+                throw HistoryCheck.untracked(origin);
             }
             forgetHistory();
         }
@@ -193,7 +204,7 @@ public final class TableStream {
             LOG.warn(
                     "Change Tracking is off for {}. The table is copied again if it comes back within 15 minutes.",
                     origin);
-            copyAgain("its tracking was turned off and on");
+            copyAgain(HistoryCheck.TRACKING_WAS_OFF);
         }
     }
 
@@ -207,7 +218,8 @@ public final class TableStream {
             Position checked =
                     at.with(at.identity().knowingFork(now.recoveryFork())).with(covered);
             HistoryCheck.gap(at, table, requireNonNull(table.minValidVersion()), now)
-                    .ifPresentOrElse(cause -> lose(table, cause), () -> output.advance(checked));
+                    .or(() -> Optional.of(lostCause).filter(cause -> !cause.isEmpty()))
+                    .ifPresentOrElse(this::lose, () -> output.advance(checked));
         }
     }
 
@@ -215,15 +227,17 @@ public final class TableStream {
         return hasStarted() && HistoryCheck.couldHideTruncate(position());
     }
 
-    public void checkSurvivors(SnapshotTransaction snapshot, CatalogTable table) throws SQLException {
-        if (!requireNonNull(rows).hasSurvivors(snapshot)) {
-            lose(table, HistoryCheck.TRUNCATED);
-        }
+    public void checkSurvivors(SnapshotTransaction snapshot) throws SQLException {
+        blaming(() -> {
+            if (!requireNonNull(rows).hasSurvivors(snapshot)) {
+                lose(HistoryCheck.TRUNCATED);
+            }
+        });
     }
 
     public void define(SnapshotTransaction snapshot, CatalogTable table, List<CatalogColumn> catalog, TopicNames topics)
             throws SQLException {
-        named(() -> {
+        blaming(() -> {
             if (state instanceof AwaitingGeneration awaiting) {
                 rows = schemaTracker.start(
                         snapshot, table, catalog, topics.of(name()), awaiting.copyReason(), requests);
@@ -249,7 +263,7 @@ public final class TableStream {
         long sent = task.run().sent();
         long version = position().version();
         if (changed && version < snapshot.now().version()) {
-            named(() -> behind = !requireNonNull(rows).sendChanges(snapshot, rowsPerTurn, task.clock()));
+            blaming(() -> behind = !requireNonNull(rows).sendChanges(snapshot, rowsPerTurn, task.clock()));
         } else {
             behind = false;
         }
@@ -284,7 +298,7 @@ public final class TableStream {
     }
 
     public void copy(SnapshotTransaction snapshot, ChunkBudget budget, Position.State end) throws SQLException {
-        named(() -> requireNonNull(rows).copier().sendChunk(snapshot, budget, end));
+        blaming(() -> requireNonNull(rows).copier().sendChunk(snapshot, budget, end));
         if (!isCopying()) {
             LOG.info(
                     "The copy of {} is complete, with {} rows.",
@@ -301,7 +315,7 @@ public final class TableStream {
     /** Tells the sinks where a complete copy ends in each partition, once Kafka has acknowledged all its rows. */
     public void announceEndOfCopy(SnapshotTransaction snapshot) throws SQLException {
         if (isClosing() && output.endOffsets().areIn()) {
-            named(() -> requireNonNull(rows).copier().close(snapshot));
+            blaming(() -> requireNonNull(rows).copier().close(snapshot));
         }
     }
 
@@ -320,11 +334,23 @@ public final class TableStream {
     }
 
     ControlMessage.Content digest(SnapshotTransaction snapshot) throws SQLException {
-        return requireNonNull(rows).digest(snapshot);
+        AtomicReference<ControlMessage.Content> digest = new AtomicReference<>();
+        blaming(() -> digest.set(requireNonNull(rows).digest(snapshot)));
+        return requireNonNull(digest.get());
     }
 
     public void announce(DatabaseVersion now, ControlMessage notice) {
         requireNonNull(rows).announce(now, notice);
+    }
+
+    /** @param reason why it is held, or empty once it no longer is */
+    public void storeHold(String reason, DatabaseVersion now) {
+        boolean asksForCopy =
+                (state instanceof Gone gone ? gone.whenBack() : state) instanceof AwaitingGeneration awaiting
+                        && awaiting.copyReason() != null
+                        && (output.hasPosition() || !reason.isEmpty());
+        Position position = output.hasPosition() ? position().with(requests) : null;
+        task.run().storeHold(name(), position, asksForCopy, new PositionFormat.Hold(reason, lostCause), now);
     }
 
     /** Whether Kafka has every record of it that was queued. */
@@ -341,23 +367,27 @@ public final class TableStream {
         return state instanceof Following;
     }
 
-    private void lose(CatalogTable table, String cause) {
+    private void lose(String cause) {
         if (mode != SnapshotMode.WHEN_NEEDED) {
-            throw HistoryCheck.lost(origin, position(), requireNonNull(table.minValidVersion()), cause);
+            lostCause = cause;
+            throw HistoryCheck.lost(origin, cause);
         }
         LOG.warn(
                 "Change Tracking history is lost for {}, which was sent up to version {}: {}.",
                 origin,
                 position().version(),
                 cause);
-        state = new AwaitingGeneration(cause);
+        copyAgain(cause);
     }
 
-    private void named(SqlSession.Work reading) throws SQLException {
+    /** Runs work whose failure is this table's alone. */
+    void blaming(SqlSession.Work work) throws SQLException {
         try {
-            reading.run();
+            work.run();
         } catch (SQLException e) {
-            throw SqlErrors.explained("While reading " + origin + ": ", e, "");
+            throw new TableSqlException(this, e);
+        } catch (ConnectException e) {
+            throw new TableException(this, String.valueOf(e.getMessage()));
         }
     }
 }

@@ -48,7 +48,7 @@ public final class TaskGuards {
     void require(
             CatalogTable table, List<CatalogColumn> catalog, List<Column> sent, @Nullable SentDefinition sentBefore) {
         watch.problem(table, catalog, sent, sentBefore).ifPresent(problem -> {
-            throw new ConnectException(problem + " Then restart the task.");
+            throw new ConnectException(problem);
         });
     }
 }

@@ -75,7 +75,7 @@ class ConcealmentTest extends Fixture {
         assertThat(cli.run("verify", "--settle", "0").out()).contains("undecided", "Row-level security");
 
         p.from.execute("UPDATE t SET v = 'still hidden' WHERE id = 2");
-        assertThat(failure()).contains("Row-level security", "it resumes where it stopped");
+        assertThat(failure()).contains("Row-level security", "Run: ctsync resync dbo.t");
         assertThat(p.topics.transcript("t")).noneMatch(change -> change.startsWith("d"));
 
         p.from.execute("ALTER SECURITY POLICY dbo.hiding WITH (STATE = OFF)");

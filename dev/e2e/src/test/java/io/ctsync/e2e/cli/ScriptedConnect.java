@@ -1,5 +1,8 @@
 package io.ctsync.e2e.cli;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.ctsync.common.Json;
@@ -13,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -26,6 +30,7 @@ final class ScriptedConnect implements AutoCloseable {
     volatile String state = "RUNNING";
     volatile Supplier<List<?>> offsets = List::of;
     volatile Consumer<String> onRequest = request -> {};
+    volatile BiConsumer<Map<String, ?>, Map<String, ?>> onPatch = (partition, offset) -> {};
     volatile String authorization;
     volatile String failedConnector = "";
 
@@ -65,6 +70,9 @@ final class ScriptedConnect implements AutoCloseable {
         if (status == 200 && request.startsWith("PUT")) {
             state = request.equals("PUT stop") ? "STOPPED" : "RUNNING";
         }
+        if (status == 200 && request.equals("PATCH offsets")) {
+            patch(exchange);
+        }
         boolean failed = exchange.getRequestURI().getPath().equals("/connectors/" + failedConnector + "/status");
         Map<String, String> task = failed ? Map.of("state", "FAILED", "trace", "on purpose") : Map.of("state", state);
         byte[] body = Json.write(Map.of(
@@ -80,6 +88,17 @@ final class ScriptedConnect implements AutoCloseable {
         exchange.sendResponseHeaders(status, body.length);
         exchange.getResponseBody().write(body);
         exchange.close();
+    }
+
+    /** Connect reads every whole number as a long. */
+    private void patch(HttpExchange exchange) throws IOException {
+        new ObjectMapper()
+                .enable(DeserializationFeature.USE_LONG_FOR_INTS)
+                .readValue(
+                        exchange.getRequestBody(),
+                        new TypeReference<Map<String, List<Map<String, Map<String, Object>>>>>() {})
+                .get("offsets")
+                .forEach(entry -> onPatch.accept(entry.get("partition"), entry.get("offset")));
     }
 
     @Override

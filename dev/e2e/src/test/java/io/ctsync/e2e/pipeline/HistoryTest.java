@@ -35,24 +35,15 @@ class HistoryTest {
 
     @Test
     @Timeout(value = 90, unit = TimeUnit.MINUTES)
-    void anExpiredPositionNamesTheTableBothVersionsAndTheWayOut() {
+    void anExpiredPositionNamesTheTableTheCauseAndTheWayOut() {
         p.source.stop();
-        Object sent = p.source.offset("t").get("version");
+
         p.from.execute("UPDATE t SET v = 'x' WHERE id = 1", "DELETE t WHERE id = 2");
         SqlServer.shared().expireHistory(p.from);
-        Object minValid = p.from.query("SELECT CHANGE_TRACKING_MIN_VALID_VERSION(OBJECT_ID('t'))")
-                .get(0)
-                .get(0);
 
         assertThat(p.source.with("table.include.list", "dbo.t").start().awaitFailure())
-                .hasMessageContainingAll(
-                        "dbo.t",
-                        "up to version " + sent,
-                        "minimum valid version is " + minValid,
-                        "PATCH /connectors/<name>/offsets",
-                        ".[dbo].[t]\"},\"offset\":{",
-                        "\"copy\":\"AGAIN\"",
-                        "snapshot.mode=when_needed");
+                .hasMessageContainingAll("dbo.t", "cleanup removed changes", "snapshot.mode=when_needed")
+                .hasMessageEndingWith("Run: ctsync resync dbo.t");
     }
 
     @Test

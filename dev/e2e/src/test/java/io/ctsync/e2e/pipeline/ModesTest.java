@@ -52,7 +52,8 @@ class ModesTest {
                 .with("snapshot.mode", "no_data")
                 .with("snapshot.start.version", version)
                 .start();
-        assertThat(p.source.awaitFailure()).hasMessageContainingAll("dbo.t", "from version 1 to 1", "AGAIN");
+        assertThat(p.source.awaitFailure())
+                .hasMessageContainingAll("dbo.t", "from version 1 to 1", "Run: ctsync resync dbo.t");
     }
 
     @ParameterizedTest
