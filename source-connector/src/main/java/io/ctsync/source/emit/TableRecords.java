@@ -81,7 +81,10 @@ public final class TableRecords {
         // The key's fields get no column parameters, since its schema must outlast renames and widening.
         SchemaBuilder key = SchemaBuilder.struct().name(namespace + ".Key");
         for (int index : keyIndexes) {
-            key.field(fields.get(index), codecs.get(index).schema().get().build());
+            SchemaBuilder field = codecs.get(index).schema().get();
+            // A registry takes a new field only if it is optional. A key that never changed keeps the bytes that it
+            // always had.
+            key.field(fields.get(index), (position.shape().memory().keyChanged() ? field.optional() : field).build());
         }
         if (publication != null) {
             key.field(TABLE_FIELD, Schema.STRING_SCHEMA);

@@ -50,7 +50,8 @@ public record DefinitionChange(
         List<SentDefinition.Entry> entries =
                 FieldNames.assign(previous == null ? List.of() : previous.entries(), retired, columns, encoding);
         entries.forEach(entry -> retired.remove(entry.field()));
-        SentDefinition.Memory memory = new SentDefinition.Memory(retired, excluded);
+        SentDefinition.Memory memory = new SentDefinition.Memory(
+                retired, excluded, previous != null && previous.memory().keyChanged());
         int lastColumnId = catalog.stream().mapToInt(Column::id).max().orElse(0);
         String rules = selection.columnRulesDigest();
         String filter = filterDigest(table, selection);

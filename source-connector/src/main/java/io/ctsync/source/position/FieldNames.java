@@ -36,10 +36,9 @@ final class FieldNames {
             // A key field keeps its name even through a rename, since the key's schema picks the partition.
             if (before != null
                     && (column.isKey()
-                            || (before.name()
-                                            .equals(SentDefinition.Entry.of(column, "")
-                                                    .name())
-                                    && reads(encoding, column.type(), before.type())))) {
+                            || before.name()
+                                    .equals(SentDefinition.Entry.of(column, "").name()))
+                    && reads(encoding, column.type(), before.type())) {
                 fields.put(column.id(), before.field());
             }
         }

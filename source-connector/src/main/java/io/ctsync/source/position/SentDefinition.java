@@ -3,6 +3,8 @@ package io.ctsync.source.position;
 import io.ctsync.common.Digest;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.SqlType;
+import io.ctsync.common.model.Widening;
+import io.ctsync.common.types.Encoding;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -12,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.data.Schema;
 
 /**
  * What is remembered of a table's definition, so that a change is understood even across a restart.
@@ -30,6 +34,8 @@ public record SentDefinition(
         List<Entry> entries,
         Memory memory,
         String text) {
+
+    private static final String KEY_CHANGED = "key:changed";
 
     /**
      * A column that is sent.
@@ -69,9 +75,10 @@ public record SentDefinition(
      *
      * @param retired the last type of each field that is no longer sent, which a registry may still know
      * @param excluded by column id, a digest of the pattern that excluded it
+     * @param keyChanged whether the key's schema has ever changed
      */
-    public record Memory(Map<String, SqlType> retired, Map<Integer, String> excluded) {
-        static final Memory NONE = new Memory(Map.of(), Map.of());
+    public record Memory(Map<String, SqlType> retired, Map<Integer, String> excluded, boolean keyChanged) {
+        static final Memory NONE = new Memory(Map.of(), Map.of(), false);
     }
 
     static SentDefinition of(
@@ -83,6 +90,9 @@ public record SentDefinition(
         entries.forEach(entry -> text.add(entry.format()));
         new TreeMap<>(memory.retired()).forEach((field, type) -> text.add("retired:" + field + ":" + type));
         new TreeMap<>(memory.excluded()).forEach((id, pattern) -> text.add("excluded:" + id + ":" + pattern));
+        if (memory.keyChanged()) {
+            text.add(KEY_CHANGED);
+        }
         return new SentDefinition(definition, lastColumnId, rules, filter, entries, memory, text.toString());
     }
 
@@ -92,14 +102,15 @@ public record SentDefinition(
             throw new IllegalArgumentException("'shape' is incomplete");
         }
         List<Entry> entries = new ArrayList<>();
-        Memory memory = new Memory(new HashMap<>(), new HashMap<>());
+        Memory memory = new Memory(
+                new HashMap<>(), new HashMap<>(), Arrays.asList(parts).contains(KEY_CHANGED));
         for (String part : Arrays.copyOfRange(parts, 4, parts.length)) {
             String[] fields = part.split(":", -1);
             if (fields.length == 3 && fields[0].equals("retired")) {
                 memory.retired().put(fields[1], SqlType.parse(fields[2], null));
             } else if (fields.length == 3 && fields[0].equals("excluded")) {
                 memory.excluded().put(Integer.valueOf(fields[1]), fields[2]);
-            } else {
+            } else if (!part.equals(KEY_CHANGED)) {
                 entries.add(Entry.parse(part));
             }
         }
@@ -108,7 +119,7 @@ public record SentDefinition(
 
     /** For a table that took this one's name. The ids mean nothing there, but a registry still knows the fields. */
     SentDefinition ofEarlierTable() {
-        return of(definition, 0, rules, filter, List.of(), new Memory(fieldTypes(), Map.of()));
+        return of(definition, 0, rules, filter, List.of(), new Memory(fieldTypes(), Map.of(), memory.keyChanged()));
     }
 
     /** After a restore, a column that was dropped can be back, so the lists decide anew which are sent. */
@@ -128,10 +139,48 @@ public record SentDefinition(
     }
 
     List<SqlType> keyTypes() {
+        return key().stream().map(Entry::type).toList();
+    }
+
+    /** For a new generation, which alone can have another key than the one that was last sent. */
+    public SentDefinition succeeding(SentDefinition last, Encoding encoding) {
+        boolean keyChanged = last.memory.keyChanged() || !keyFields(encoding).equals(last.keyFields(encoding));
+        return of(
+                definition,
+                lastColumnId,
+                rules,
+                filter,
+                entries,
+                new Memory(memory.retired(), memory.excluded(), keyChanged));
+    }
+
+    /** Whether these columns have the key that was sent. SQL Server lets no more than its length grow while a table is tracked. */
+    public boolean hasKeyOf(List<Column> columns, Encoding encoding) {
+        List<Entry> before = key();
+        List<Column> now = Column.keyOf(columns);
+        return before.size() == now.size()
+                && IntStream.range(0, now.size())
+                        .allMatch(i -> before.get(i).id() == now.get(i).id()
+                                && Widening.keepsValues(
+                                        before.get(i).type(), now.get(i).type())
+                                && schema(encoding, before.get(i).type())
+                                        .equals(schema(encoding, now.get(i).type())));
+    }
+
+    private List<Map.Entry<String, Schema>> keyFields(Encoding encoding) {
+        return key().stream()
+                .map(entry -> Map.entry(entry.field(), schema(encoding, entry.type())))
+                .toList();
+    }
+
+    private static Schema schema(Encoding encoding, SqlType type) {
+        return encoding.codec(type).schema().get().build();
+    }
+
+    private List<Entry> key() {
         return entries.stream()
                 .filter(entry -> entry.keyOrdinal() > 0)
                 .sorted(Comparator.comparingInt(Entry::keyOrdinal))
-                .map(Entry::type)
                 .toList();
     }
 

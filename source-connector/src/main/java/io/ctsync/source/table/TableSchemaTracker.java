@@ -73,8 +73,11 @@ final class TableSchemaTracker {
                 generation, copyReason != null, table.objectId(), table.beginVersion(), hadRows, now.recoveryFork());
         Position.Copy copy = Position.Copy.from(copyReason == null ? Position.State.DONE : Position.State.RUNNING);
         String ownTopic = before == null ? topic : before.topic();
+        SentDefinition shape = before == null
+                ? change.shape()
+                : change.shape().succeeding(before.shape(), task.config().encoding());
         Position next = new Position(
-                identity, ownTopic, task.publication(), change.shape(), Position.Changes.upTo(version), copy, requests);
+                identity, ownTopic, task.publication(), shape, Position.Changes.upTo(version), copy, requests);
         TableRecords records = records(table, next, change);
         RowReader reader = reader(catalog, change, records);
         if (copyReason == null) {

@@ -238,6 +238,15 @@ public final class TableStream {
     public void define(SnapshotTransaction snapshot, CatalogTable table, List<CatalogColumn> catalog, TopicNames topics)
             throws SQLException {
         blaming(() -> {
+            if (hasStarted()
+                    && !catalog.equals(definedColumns)
+                    && !position()
+                            .shape()
+                            .hasKeyOf(
+                                    CatalogColumn.plain(catalog), task.config().encoding())) {
+                // That takes turning its tracking off, which can leave no other trace.
+                lose("its primary key changed");
+            }
             if (state instanceof AwaitingGeneration awaiting) {
                 rows = schemaTracker.start(
                         snapshot, table, catalog, topics.of(name()), awaiting.copyReason(), requests);
