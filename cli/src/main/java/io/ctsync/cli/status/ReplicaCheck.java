@@ -30,7 +30,7 @@ final class ReplicaCheck {
         this.source = source;
         this.destination = destination;
         this.sink = destination.state();
-        this.mismatches = source.isPublished() ? destination.openMismatches() : Map.of();
+        this.mismatches = destination.openMismatches();
         this.hasTransforms = hasTransforms;
     }
 
@@ -45,7 +45,8 @@ final class ReplicaCheck {
         boolean copying = sink.isCopying(replica);
         Optional<String> problem = destination.leftovers(table.sent()).stream()
                 .map(Finding::text)
-                .reduce((one, other) -> one + " " + other);
+                .reduce((one, other) -> one + " " + other)
+                .or(() -> sink.obstacleTo(table.sent()));
         if (sent != null && problem.isEmpty()) {
             problem = replica.needForCopy()
                     .or(() -> copying

@@ -126,7 +126,7 @@ public final class RecordReader {
         }
         if (ControlRecord.matches(value.schema())) {
             Struct source = value.getStruct(Envelope.SOURCE);
-            RecordVersion stamp = SourceBlock.stamp(source);
+            RecordVersion stamp = Objects.requireNonNull(SourceBlock.stamp(source));
             ControlMessage notice = ControlRecord.notice(value);
             if (!ControlRecord.isDefinition(value) && notice == null) {
                 return null;

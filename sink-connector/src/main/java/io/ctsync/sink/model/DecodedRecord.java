@@ -45,4 +45,8 @@ public record DecodedRecord(
     public boolean isControl() {
         return change != null && change.action() == Change.Action.DEFINE;
     }
+
+    public boolean isFiller() {
+        return bytes == 0;
+    }
 }

@@ -173,7 +173,7 @@ public final class HoldRetries {
     }
 
     private void lookAhead(Held held, Map<TopicPartition, Long> seeks) {
-        held.controlEnds = TopicEnds.withControlTopics(cluster, config, Set.of());
+        held.controlEnds = TopicEnds.ofControlTopics(cluster, config);
         if (held.subject().table() == null) {
             TopicPartition partition = held.subject().topicPartition();
             held.end = cluster.ends(List.of(partition)).getOrDefault(partition, 0L);

@@ -1,5 +1,6 @@
 package io.ctsync.sink.recovery;
 
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.sink.cluster.Cluster;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +30,7 @@ public final class LossMarker {
     private final CopyNeeds needs;
     private final OffsetCommitter committer;
 
-    /** The records that say whose a partition's lost ones were may be on their way still. */
+    /** The control records that say whose the lost records were, and of which copy, may still be on their way. */
     private final Map<TopicPartition, TopicEnds> awaited = new HashMap<>();
 
     private @Nullable TopicEnds awaitedStarts;
@@ -49,8 +51,8 @@ public final class LossMarker {
         for (TopicPartition partition : offsets.known()) {
             PartitionProgress progress = offsets.progress(partition);
             if (!progress.topic().loss().isEmpty()) {
-                TopicEnds ends = awaited.computeIfAbsent(
-                        partition, unused -> TopicEnds.withControlTopics(cluster, config, Set.of(partition.topic())));
+                TopicEnds ends =
+                        awaited.computeIfAbsent(partition, unused -> TopicEnds.ofControlTopics(cluster, config));
                 if (committer.work().get(() -> mark(partition, progress, ends))) {
                     committer.commitOffsets(
                             Map.of(partition, progress.in(progress.topic().withLoss(""))));
@@ -63,7 +65,7 @@ public final class LossMarker {
     /** Returns whether the loss is accounted for. */
     private boolean mark(TopicPartition partition, PartitionProgress progress, TopicEnds ends) throws SQLException {
         Set<String> tables = new HashSet<>(progress.stamps().keySet());
-        if (tables.isEmpty() && !ends.arePassed(state.offsets())) {
+        if (!ends.arePassed(state.offsets())) {
             return false;
         }
         for (Change finished : state.notices().all(ControlMessage.CopyFinished.class)) {
@@ -74,15 +76,17 @@ public final class LossMarker {
                 tables.add(finished.table().origin().id());
             }
         }
-        // Another connector's records belong to no table that could be marked.
-        boolean isForeign = tables.isEmpty() && state.copies().all().stream().noneMatch(CopyState::underWay);
-        boolean isPlaced = !tables.isEmpty();
+        if (tables.isEmpty()) {
+            // Unless a copy's end is still to name the topic, it is another connector's, and has no table that could be
+            // marked.
+            return state.copies().all().stream().noneMatch(copy -> copy.underWay() && copy.finish() == null);
+        }
         for (Replica replica : state.replicas().all()) {
             if (tables.remove(replica.source().id())) {
                 needs.mark(replica.feed(), Long.MAX_VALUE, progress.topic().loss());
             }
         }
-        return isForeign || (isPlaced && tables.isEmpty()) || config.naming().dependsOnTopic();
+        return tables.isEmpty() || config.naming().dependsOnTopic();
     }
 
     /** Marks the tables whose source went on with a copy that began before the topics did, as when those were deleted. */
@@ -91,7 +95,7 @@ public final class LossMarker {
             Set<CopyState> now = copiesWithoutStart();
             if (awaitedStarts == null && !now.isEmpty()) {
                 unstarted = now;
-                awaitedStarts = TopicEnds.withControlTopics(cluster, config, Set.of());
+                awaitedStarts = TopicEnds.ofControlTopics(cluster, config);
             }
             if (awaitedStarts != null && awaitedStarts.arePassed(state.offsets())) {
                 awaitedStarts = null;
@@ -109,24 +113,23 @@ public final class LossMarker {
         for (CopyState copy : state.copies().all()) {
             if (copy.awaitsEnd()
                     && copy.finish() == null
-                    && state.notices().lacksStart(copy.feed().origin(), copy.generation())
-                    && hasReadAllControl(copy)) {
+                    && !state.notices().hasStart(copy.feed().origin(), copy.generation())
+                    && shouldHaveStart(copy)) {
                 found.add(copy);
             }
         }
         return found;
     }
 
-    /** An earlier release kept no notices. */
-    private boolean hasReadAllControl(CopyState copy) throws SQLException {
-        String control = ControlRecord.topic(copy.feed().origin().server());
-        return state
-                .offsets()
-                .read(state.offsets().partitions().stream()
-                        .filter(partition -> partition.topic().equals(control))
-                        .toList())
-                .values()
-                .stream()
-                .allMatch(progress -> progress.topic().fromStart());
+    /** A later run has resumed the generation, so Kafka had its start. An earlier release may have read that, and kept no notices. */
+    private boolean shouldHaveStart(CopyState copy) throws SQLException {
+        Origin table = copy.feed().origin();
+        Map<TopicPartition, PartitionProgress> all = state.offsets().all();
+        return all.values().stream()
+                        .flatMap(progress -> Stream.ofNullable(progress.stamps().get(table.id())))
+                        .anyMatch(stamp -> stamp.generation() == copy.generation() && stamp.run() > stamp.generation())
+                && all.entrySet().stream()
+                        .filter(partition -> partition.getKey().topic().equals(ControlRecord.topic(table.server())))
+                        .allMatch(partition -> partition.getValue().topic().fromStart());
     }
 }

@@ -6,24 +6,23 @@ import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.state.OffsetStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
 /** Where some partitions ended at one moment. Once the sink's tasks have passed that, they have applied all that was sent before. */
 public record TopicEnds(Map<TopicPartition, Long> ends) {
 
-    /** Those of these topics, and of every control topic that the sink reads. */
-    public static TopicEnds withControlTopics(Cluster cluster, SinkConfig config, Set<String> topics) {
-        Set<String> names = new HashSet<>(topics);
-        cluster.topics().stream()
-                .filter(ControlRecord::mayBeTopic)
-                .filter(config::subscribesTo)
-                .forEach(names::add);
-        return of(cluster, names);
+    public static TopicEnds ofControlTopics(Cluster cluster, SinkConfig config) {
+        return of(
+                cluster,
+                cluster.topics().stream()
+                        .filter(ControlRecord::mayBeTopic)
+                        .filter(config::subscribesTo)
+                        .collect(Collectors.toSet()));
     }
 
     public static TopicEnds of(Cluster cluster, Set<String> topics) {

@@ -39,6 +39,10 @@ public final class TopicWatch {
         this.offsets = committer.offsets();
     }
 
+    public boolean hasCheckedAll() {
+        return checked.containsAll(offsets.known());
+    }
+
     /** Has every partition checked again. */
     public void wake() {
         checked.clear();
@@ -96,7 +100,7 @@ public final class TopicWatch {
         for (DecodedRecord event : batch) {
             long next = expected.computeIfAbsent(
                     event.partition(), partition -> offsets.progress(partition).nextOffset());
-            if (event.offset() > next + 1 && !offsets.isRewinding(event.partition())) {
+            if (event.offset() + (event.isFiller() ? 1 : 0) > next + 1 && !offsets.isRewinding(event.partition())) {
                 skipping.add(event.partition());
             }
             expected.put(event.partition(), Math.max(next, event.offset() + 1));
@@ -114,7 +118,9 @@ public final class TopicWatch {
             long since = Math.max(before.timestamp(), before.topic().currentAtMs());
             if (starts.getOrDefault(partition, 0L) > before.nextOffset()) {
                 next.put(partition, losing(before, partition, "expired before the sink had read it all"));
-            } else if (topic != null && cluster.nowMs() - since > topic.tombstoneMs()) {
+            } else if (topic != null
+                    && before.topic().partitions() > 0
+                    && cluster.nowMs() - since > topic.tombstoneMs()) {
                 next.put(
                         partition,
                         losing(

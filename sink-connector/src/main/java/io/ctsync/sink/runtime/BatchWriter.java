@@ -233,6 +233,11 @@ public final class BatchWriter implements AutoCloseable {
         return subjects;
     }
 
+    /** A write in the background can't check them, since it may not seek. */
+    boolean hasCheckedTopics() {
+        return topics.hasCheckedAll();
+    }
+
     Set<Hold.Subject> suspects() {
         return attempts.suspects();
     }

@@ -152,6 +152,7 @@ public final class WriteLoop {
 
     private boolean isReadyToWrite() {
         return writer != null
+                && writer.hasCheckedTopics()
                 && partitionOffsets.isKnown()
                 && failure == null
                 && remade.isEmpty()

@@ -82,19 +82,16 @@ public record NoticeStore(SqlSession session, StateSql sql, String sinkId) {
                 row -> stored(row).change());
     }
 
-    /** The stamp of the table's newest definition, which every generation and every run begins with. */
+    /** The stamp of the table's newest definition. */
     public Optional<RecordVersion> definitionOf(Origin table) throws SQLException {
         return read(id(table, ControlRecord.DEFINITION)).map(Stored::stamp);
     }
 
-    /** Whether a run has resumed this generation, and the record that began it hasn't been seen. */
-    public boolean lacksStart(Origin table, long generation) throws SQLException {
-        return definitionOf(table)
-                        .filter(stamp -> stamp.generation() == generation && stamp.run() > generation)
-                        .isPresent()
-                && read(id(table, ControlRecord.typeOf(ControlMessage.CopyStarted.class)))
-                        .filter(start -> start.stamp().generation() >= generation)
-                        .isEmpty();
+    /** Whether the record that began this generation, or a later one, has been seen. */
+    public boolean hasStart(Origin table, long generation) throws SQLException {
+        return read(id(table, ControlRecord.typeOf(ControlMessage.CopyStarted.class)))
+                .filter(start -> start.stamp().generation() >= generation)
+                .isPresent();
     }
 
     public void clear() throws SQLException {

@@ -41,7 +41,7 @@ public final class Cli {
     }
 
     /** With the names that a pipeline's connectors have. */
-    static Cli of(Path folder, TestDatabase from, TestDatabase to) {
+    public static Cli of(Path folder, TestDatabase from, TestDatabase to) {
         return new Cli(
                 folder,
                 Map.of(

@@ -16,31 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whatever an operator does to a replica, status isn't green until it is equal again, and its advice gets it there. */
-class NeedsCopyTest extends Fixture {
-    private static final String EVERYWHERE = "io.ctsync.e2e.harness.Layout#everywhere";
-
-    private void start(Layout layout, Destination destination) {
-        open(new Pipeline(destination)).track("t", T, "INSERT t SELECT n, 'v' FROM " + Pipeline.numbers(20));
-        layout(layout.name());
-        p.source.start();
-        p.mirror();
-        assertHealthy();
-    }
-
-    private Cli.Result status() {
-        return cli.run("status", "--connect", connect.url());
-    }
-
-    private void assertHealthy() {
-        p.until(() -> assertThat(status().out()).endsWith("Healthy." + System.lineSeparator()));
-    }
-
-    private void assertUnhealthy(String... texts) {
-        Cli.Result result = status();
-        assertThat(result.out()).contains(texts);
-        assertThat(result.exit()).isEqualTo(1);
-    }
-
+class NeedsCopyTest extends HealthFixture {
     /** The sink stops once, and a restart alone doesn't make it green. */
     private void assertStopsAndStaysMarked(String reason) {
         assertThatThrownBy(() -> p.sync("UPDATE t SET v = 'w' WHERE id = 1"))
@@ -52,13 +28,6 @@ class NeedsCopyTest extends Fixture {
         assertThat(p.rows("SELECT status FROM ctsync.ctsync_log WHERE status = 'INCOMPLETE'"))
                 .hasSize(1);
         assertThat(new Jmx("sink").number("sink", "TablesNeedingCopy")).isEqualTo(1);
-    }
-
-    private void resyncMakesItEqual() {
-        p.source.markForCopy("t").start();
-        p.sync();
-        assertHealthy();
-        assertThat(cli.run("verify", "--settle", "0").out()).contains("1 of 1 table equal.");
     }
 
     @ParameterizedTest
@@ -211,15 +180,16 @@ class NeedsCopyTest extends Fixture {
             second.catchUp("t");
         }
         p.sync();
-        p.sync("UPDATE t SET v = 'w'");
-        assertUnhealthy("a second source has used the topic prefix");
+        assertThatThrownBy(() -> p.sync("UPDATE t SET v = 'w'"))
+                .hasMessageContaining("Two sources have used its topic prefix");
+        assertUnhealthy("Two sources have used its topic prefix");
         resyncMakesItEqual();
     }
 
     @ParameterizedTest
-    @EnumSource
-    void aMismatchUntilACopyHasMendedIt(Destination destination) {
-        start(Layout.PUBLICATION, destination);
+    @MethodSource(EVERYWHERE)
+    void aMismatchUntilACopyHasMendedIt(Layout layout, Destination destination) {
+        start(layout, destination);
         p.to.execute("UPDATE dbo.t SET v = 'edited' WHERE id = 3");
         p.source.with("verification.interval.ms", 3_600_000).restart();
         p.until(() -> assertUnhealthy("Its last verification found a difference. Values differ in: v"));

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A stand-in for Connect's REST API on loopback, for the states and failures that a real worker won't show on demand. */
-final class ScriptedConnect implements AutoCloseable {
+public final class ScriptedConnect implements AutoCloseable {
     /** The requests that change something, as "PUT stop". */
     final List<String> requests = new CopyOnWriteArrayList<>();
     /** The statuses with which to refuse a request, once each. */
@@ -36,7 +36,7 @@ final class ScriptedConnect implements AutoCloseable {
 
     private final HttpServer server;
 
-    ScriptedConnect() {
+    public ScriptedConnect() {
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
         } catch (IOException e) {
@@ -46,12 +46,12 @@ final class ScriptedConnect implements AutoCloseable {
         server.start();
     }
 
-    String url() {
+    public String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
     /** Shows the offsets that the pipeline's source has reached. */
-    void follow(Pipeline pipeline) {
+    public void follow(Pipeline pipeline) {
         offsets = () -> pipeline.source.sentOffsets().entrySet().stream()
                 .map(offset -> Map.of("partition", offset.getKey(), "offset", offset.getValue()))
                 .toList();

@@ -68,19 +68,23 @@ class KafkaSideTest {
         p.topics.recreate(topic -> true);
         p.from.execute("DELETE t WHERE id = 1");
         p.source.catchUp("t");
-        assertThatThrownBy(p.sink::drain).hasMessageContaining("deleted and created again");
-        startAgainFromTheTopicsEnd();
+        assertThatThrownBy(p.sink::round)
+                .hasMessageContaining(layout == Layout.TABLE ? "deleted and created again" : "Records are missing")
+                .hasMessageContaining("Run: ctsync resync");
+        p.source.markForCopy("t").start();
+        p.mirror();
     }
 
     @Test
-    void aRecreatedControlTopicStopsTheSinkToo() {
+    void aRecreatedControlTopicIsReadFromItsStart() {
         p = new Pipeline(Destination.POSTGRES).track("t", T).track("u", T).track("w", T);
         p.topics.partitions(1);
         p.source.with("heartbeat.interval.ms", 3_600_000).start();
         p.mirror();
         p.topics.recreate("p.control"::equals);
+        p.to.execute("INSERT INTO dbo.t VALUES (1, 'for the copy to delete')");
         p.source.markForCopy("t").start();
-        assertThatThrownBy(p::sync).hasMessageContainingAll("p.control", "deleted and created again");
+        p.mirror();
     }
 
     @ParameterizedTest

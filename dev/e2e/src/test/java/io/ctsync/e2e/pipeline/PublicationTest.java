@@ -169,12 +169,11 @@ class PublicationTest {
     void recordsThatExpiredBeforeTheSourceRestartedAreMissedToo() {
         start(Destination.SQLSERVER);
         sendAndHold("UPDATE a SET v = 'lost'");
+        p.topics.expire(topic -> true);
         p.source.restart();
-        List<SinkRecord> nextRun = sendAndHold("UPDATE b SET v = 'new'");
+        sendAndHold("UPDATE b SET v = 'new'");
 
-        // The sink first seeks back, and Kafka answers with the same records.
-        p.sink.put(nextRun);
-        assertThatThrownBy(() -> p.sink.put(nextRun)).hasMessageContainingAll("Records are missing", "never arrived");
+        assertThatThrownBy(p.sink::drain).hasMessageContaining("Records are missing");
         assertThat(both()).containsExactly("old", "old");
     }
 

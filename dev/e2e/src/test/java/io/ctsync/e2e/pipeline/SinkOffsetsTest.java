@@ -126,8 +126,9 @@ class SinkOffsetsTest {
         p.source.start();
 
         assertThatThrownBy(p::sync).hasMessageContainingAll("dbo.t", "no_bad");
-        assertThat(p.rows("SELECT id FROM dbo.a")).isEmpty();
-        assertThat(p.rows("SELECT topic FROM ctsync.ctsync_offsets")).isEmpty();
+        assertThat(p.rows("SELECT id FROM dbo.t")).isEmpty();
+        assertThat(p.rows("SELECT topic FROM ctsync.ctsync_offsets WHERE next_offset > 0"))
+                .noneMatch(topic -> topic.endsWith(".t"));
         p.to.execute("ALTER TABLE dbo.t DROP CONSTRAINT no_bad");
         p.mirror();
     }
@@ -211,17 +212,15 @@ class SinkOffsetsTest {
         p.source.start().catchUp("t");
         try (TcpProxy proxy = new TcpProxy(p.to.url())) {
             p.sink.with("connection.url", proxy.url());
+            // The first poll is written at once, since the sink must first ask Kafka about its topics.
             for (int poll = 0; poll < 3; poll++) {
                 p.sink.deliver(500);
             }
-            assertThat(
-                            p.rows(
-                                    "SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_name IN ('t', 'ctsync_offsets')"))
-                    .isEmpty();
+            assertThat(p.rows("SELECT id FROM dbo.t")).hasSize(500);
             proxy.cut();
             p.mirror();
             assertThat(p.sink.retries()).isPositive();
-            assertThat(p.rows("SELECT rows_inserted FROM ctsync.ctsync_log")).containsExactly("1600");
+            assertThat(p.rows("SELECT rows_inserted FROM ctsync.ctsync_log")).containsExactlyInAnyOrder("500", "1100");
         }
     }
 

@@ -142,7 +142,7 @@ class SweepTest {
         p.source.start().catchUp("t");
         p.topics.expire(topic -> topic.endsWith(".t"));
         p.from.execute("INSERT t SELECT n + 100, 'later' FROM " + numbers(40));
-        assertThatThrownBy(p::sync).hasMessageContainingAll("dbo.t", "never arrived", "new copy");
+        assertThatThrownBy(p::sync).hasMessageContainingAll("dbo.t", "expired", "new copy");
         assertThat(noted()).containsExactly("1", "99");
         assertThat(p.rows("SELECT table_name FROM ctsync.ctsync_log WHERE status = 'INCOMPLETE'"))
                 .containsExactly("dbo.t");
@@ -172,6 +172,7 @@ class SweepTest {
         p.source.with("incremental.snapshot.chunk.size", 5).start().catchUp("t");
         p.sink.deliver(12);
         p.sink.alterOffsets(Map.of(new TopicPartition("p.all", 0), 20L));
+        assertThatThrownBy(p.sink::drain).hasMessageContaining("offset was moved");
         p.sink.drain();
         assertThat(noted()).containsExactly("1", "99");
         assertThat(p.rows("SELECT table_name FROM ctsync.ctsync_log WHERE status = 'INCOMPLETE'"))
