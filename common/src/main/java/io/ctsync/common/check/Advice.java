@@ -26,4 +26,9 @@ public final class Advice {
         String name = table.toString();
         return name.matches("[\\w.]+") ? name : "'" + name.replace("'", "'\\''") + "'";
     }
+
+    /** @param statements each with its semicolon */
+    public static String runAndRestart(List<String> statements) {
+        return "Run this, and restart the task: " + String.join(" ", statements);
+    }
 }

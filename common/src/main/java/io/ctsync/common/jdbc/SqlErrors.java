@@ -109,6 +109,12 @@ public final class SqlErrors {
                 || Set.of("23001", "23503", "23505").contains(state(e));
     }
 
+    /** A view, index or constraint keeps a column or a key from changing. */
+    public static boolean isBlockedByDependent(SQLException e) {
+        return Set.of(3725, 3727, 4922, 5074).contains(e.getErrorCode())
+                || Set.of("0A000", "2BP01", "42804").contains(state(e));
+    }
+
     /** A duplicate key or name: what the loser sees when two tasks create the same thing. */
     public static boolean isDuplicate(SQLException e) {
         return Set.of(2601, 2627, 2714).contains(e.getErrorCode())

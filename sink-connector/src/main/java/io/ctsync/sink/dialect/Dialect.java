@@ -25,6 +25,10 @@ public interface Dialect extends AutoCloseable {
 
     Procedures procedures();
 
+    Alterations alterations();
+
+    KeyLedger ledger();
+
     Grants grants() throws SQLException;
 
     /** Reads a column of the type {@link Ddl#instantType}. */

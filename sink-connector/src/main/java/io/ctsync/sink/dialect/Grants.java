@@ -32,7 +32,4 @@ public interface Grants {
     default Optional<String> ownerToReplace(TableName table) throws SQLException {
         return Optional.empty();
     }
-
-    /** The columns of the primary key, if the table has one. */
-    List<String> primaryKey(TableName table) throws SQLException;
 }

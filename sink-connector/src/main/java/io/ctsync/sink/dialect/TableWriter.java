@@ -9,9 +9,9 @@ public interface TableWriter {
 
     /**
      * @param number tells it from the connection's other stages
-     * @param stamped whether every row will have a stamp
+     * @param unordered whether an older record of a key can arrive after a newer one. Every row must then have a stamp.
      */
-    StagedTable stage(int number, boolean stamped);
+    StagedTable stage(int number, boolean unordered);
 
     /** Writes rows that are all likely to be new, where that is quicker without staging. False if it wrote none. */
     default boolean append(Batch batch) throws SQLException {

@@ -5,6 +5,7 @@ import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.Variant;
 import io.ctsync.common.types.ValueText;
 import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.model.Binding;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
@@ -31,6 +32,19 @@ public final class ValueCoercion {
             LocalDate.of(2079, 6, 6).atTime(23, 59);
 
     private ValueCoercion() {}
+
+    /** Like {@link #into}, and it also reads a text as a value of the column's type. */
+    public static Object intoColumn(Binding.Bound column, Object value, ToIntFunction<String> length) {
+        SqlType type = column.target().type();
+        if (!(value instanceof String text) || type.family() == Kind.Family.TEXT) {
+            return into(type, value, length);
+        }
+        Object fitted = into(type, TextValues.read(type, text), length);
+        if (column.source().isKey()) {
+            TextValues.requireOnlySpelling(column.source(), text, fitted);
+        }
+        return fitted;
+    }
 
     /** @param length how the destination counts the characters of a text */
     public static Object into(SqlType type, Object value, ToIntFunction<String> length) {

@@ -1,16 +1,22 @@
 package io.ctsync.sink.dialect;
 
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.model.Widening;
 import io.ctsync.common.types.ValueText;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.connect.errors.DataException;
 
 /** A value that its destination column can't hold as it is. The message never has the value. */
 public final class ValueDoesNotFitException extends RuntimeException {
+    public static final String UNREADABLE = "it can't be read as that type";
+
     private static final long serialVersionUID = 1L;
+
+    private static final String RESTART = ", and restart the task.";
 
     private final String advice;
 
@@ -28,27 +34,35 @@ public final class ValueDoesNotFitException extends RuntimeException {
         return advice.isEmpty() ? usual : advice;
     }
 
-    public DataException explain(Binding binding, Binding.Bound column, List<Object> key, Ddl ddl) {
+    /** It asks the catalog what stands in the way of the statement that it advises. */
+    public DataException explain(Binding binding, Binding.Bound column, List<Object> key, Dialect dialect)
+            throws SQLException {
         TargetColumn target = column.target();
-        TargetColumn wanted = ddl.columnFor(column.source(), target.name());
-        wanted = Widening.keepsValues(wanted.type(), target.type())
-                        && Objects.equals(
-                                wanted.type().collation(), target.type().collation())
-                ? target
-                : wanted;
-        wanted = wanted.allowingNull(target.nullable() || column.source().nullable());
-        boolean delegated = !binding.hasTable();
-        String fix = adviceOr(
-                delegated
-                        ? "Give the parameter a type that holds the value"
-                        : wanted.equals(target)
-                                ? "Give the column a type that holds the value"
-                                : "Run: " + ddl.alterColumn(binding.table(), target, wanted));
-        return new DataException("The value for the " + (delegated ? "parameter " : "column ") + target.name() + " of "
-                + binding.table() + " at key "
-                + ValueText.describeKey(
-                        binding.key().stream().map(part -> part.source().name()).toList(), key)
-                + " doesn't fit " + target.declaration() + ": " + getMessage() + ". " + fix
-                + "; then restart the task, which resumes without loss.");
+        List<String> names =
+                binding.key().stream().map(part -> part.source().name()).toList();
+        return new DataException("The value for the " + (binding.hasTable() ? "column " : "parameter ") + target.name()
+                + " of " + binding.table() + " at key "
+                + ValueText.describeKey(names, key) + " doesn't fit " + target.declaration() + ": " + getMessage()
+                + ". "
+                + (advice.isEmpty() ? usualAdvice(binding, column, dialect) : advice + RESTART));
+    }
+
+    private static String usualAdvice(Binding binding, Binding.Bound column, Dialect dialect) throws SQLException {
+        if (!binding.hasTable()) {
+            return "Give the parameter a type that holds the value" + RESTART;
+        }
+        TargetColumn target = column.target();
+        TargetColumn wanted = dialect.ddl().columnFor(column.source(), target.name());
+        boolean suffices = Widening.keepsValues(wanted.type(), target.type())
+                && Objects.equals(wanted.type().collation(), target.type().collation());
+        wanted = (suffices ? target : wanted)
+                .allowingNull(target.nullable() || column.source().nullable());
+        if (wanted.equals(target)) {
+            return "Give the column a type that holds the value" + RESTART;
+        }
+        List<String> script =
+                dialect.alterations().script(binding.table(), target, wanted, dialect.columns(binding.table()));
+        return Advice.runAndRestart(
+                script.stream().map(statement -> statement + ";").toList());
     }
 }

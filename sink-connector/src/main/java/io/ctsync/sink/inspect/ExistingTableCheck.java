@@ -8,6 +8,7 @@ import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
+import io.ctsync.sink.dialect.PrimaryKey;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.schema.TablePlan;
@@ -25,8 +26,10 @@ record ExistingTableCheck(Dialect dialect, Grants grants, SinkConfig config, Tab
         List<Finding> findings = new ArrayList<>();
         plan.binding().columns().forEach(column -> checkColumn(column).ifPresent(findings::add));
         List<String> key = plan.binding().keyNames();
+        List<String> primary =
+                dialect.alterations().primaryKey(table).map(PrimaryKey::columns).orElse(List.of());
         // Pending statements may rename a key column.
-        if (plan.statements().isEmpty() && !Set.copyOf(key).equals(Set.copyOf(grants.primaryKey(table)))) {
+        if (plan.statements().isEmpty() && !Set.copyOf(key).equals(Set.copyOf(primary))) {
             findings.add(
                     Code.MAY_STOP.at(
                             table,

@@ -19,8 +19,10 @@ import io.ctsync.sink.model.DestinationConstraint;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.schema.PlanCheck;
 import io.ctsync.sink.schema.ProcedureFinder;
+import io.ctsync.sink.schema.TableMove;
 import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.schema.TablePlanner;
+import io.ctsync.sink.schema.TableRenames;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -130,6 +132,16 @@ public final class SinkCheck {
         RecordShape shape = RecordShape.of(table);
         TablePlan plan;
         try {
+            TableMove move = new TableRenames(dialect, config, state, planner)
+                    .move(shape)
+                    .orElse(null);
+            if (move != null) {
+                Optional.ofNullable(move.obstacle()).ifPresent(findings::add);
+                written.add(move.from());
+                return Optional.of(move.to());
+            }
+            // A table that is refused for now is still a replicated end of its foreign keys.
+            written.addAll(dialect.tablesNamed(planner.wantedName(shape.table())));
             plan = planner.plan(shape);
             dialect.requireMatchingKeys(plan.binding());
             if (!table.withheld().isEmpty()) {

@@ -53,8 +53,9 @@ public record Binding(Origin origin, TableName table, long revision, List<Bound>
             boolean fixedAlike = to.size() == from.size()
                     && Set.of(Kind.CHAR, Kind.NCHAR, Kind.BINARY, Kind.ROWVERSION)
                             .contains(from.kind());
-            return (pads && !fixedAlike)
-                    || (from.kind() == Kind.JSON && target.declaration().equals("jsonb"));
+            boolean parses = from.family() == Kind.Family.TEXT
+                    && (to.family() != Kind.Family.TEXT || target.declaration().equals("jsonb"));
+            return (pads && !fixedAlike) || parses;
         }
 
         public Bound withExact(@Nullable TargetColumn column) {

@@ -47,6 +47,9 @@ public final class ExactValues {
         if (stored instanceof OffsetDateTime at && column.zone() != null) {
             return at.atZoneSameInstant(column.zone()).toLocalDateTime();
         }
+        if (stored != null && column.source().type().family() == Kind.Family.TEXT) {
+            return ValueText.format(stored);
+        }
         // Some types are kept as text.
         return stored instanceof String text ? parse(column.source().type(), text, false) : stored;
     }

@@ -1,5 +1,6 @@
 package io.ctsync.sink.schema;
 
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
@@ -18,7 +19,6 @@ import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,16 +38,13 @@ import org.slf4j.LoggerFactory;
 public final class DestinationTables {
     private static final Logger LOG = LoggerFactory.getLogger(DestinationTables.class);
 
-    public interface Listener {
-        void accept(TableName table) throws SQLException;
-    }
-
-    private final List<Listener> retypeListeners = new ArrayList<>();
     private final Dialect dialect;
     private final Ddl ddl;
     private final SinkConfig config;
     private final TablePlanner planner;
     private final ReplicaWatch replicas;
+    private final TableRenames renames;
+    private final TableMigrator migrator;
     private final CopyStore copies;
     private final LineageStore store;
     private final UnitOfWork work;
@@ -59,14 +56,15 @@ public final class DestinationTables {
         this.ddl = dialect.ddl();
         this.config = config;
         this.planner = new TablePlanner(dialect, config, state);
+        this.renames = new TableRenames(dialect, config, state, planner);
+        this.migrator = new TableMigrator(dialect, config, state);
         this.copies = state.copies();
         this.store = state.lineage();
         this.work = work;
     }
 
-    /** The listener runs in the transaction that changes a column's type, ahead of that. */
-    public void beforeRetyping(Listener listener) {
-        retypeListeners.add(listener);
+    public void addListener(TableMigrator.Listener listener) {
+        migrator.addListener(listener);
     }
 
     /** Forgets every writer, since someone else may have altered a table. */
@@ -74,7 +72,7 @@ public final class DestinationTables {
         writers.clear();
     }
 
-    /** Takes the shapes in order. One is left out only if it deletes from a table that doesn't exist. */
+    /** Takes the shapes in order. One is left out only if it deletes from a table that doesn't exist, or is superseded. */
     public Map<RecordShape, TableWriter> bind(Collection<RecordShape> shapes) throws SQLException {
         for (RecordShape shape : shapes) {
             if (!writers.containsKey(shape)) {
@@ -141,7 +139,7 @@ public final class DestinationTables {
                 if (!config.getBoolean(SinkConfig.AUTO_EVOLVE)) {
                     throw new ConnectException("The column " + column.target().name() + " of " + table
                             + " can't hold one of the source's values exactly, and " + SinkConfig.AUTO_EVOLVE
-                            + " is off. Run: " + statement + "; then restart the task.");
+                            + " is off. " + Advice.runAndRestart(List.of(statement + ";")));
                 }
                 dialect.runDdl(statement);
                 return name;
@@ -156,7 +154,7 @@ public final class DestinationTables {
     /** Binds the shape, after any change that its table needs. Only a change takes the lock that all tasks share. */
     private void settle(RecordShape shape) throws SQLException {
         if (!work.get(() -> bindIfSettled(shape))) {
-            Finding.requireNoProblem(work.get(() -> {
+            PlanCheck.requireNone(work.get(() -> {
                 store.lock();
                 return changeAndBind(shape);
             }));
@@ -167,6 +165,11 @@ public final class DestinationTables {
     private boolean bindIfSettled(RecordShape shape) throws SQLException {
         TablePlan plan;
         try {
+            if (isSuperseded(shape)) {
+                return true;
+            } else if (renames.move(shape).isPresent()) {
+                return false;
+            }
             plan = planner.plan(shape);
         } catch (ConnectException e) {
             LOG.debug("Looking again under the lock, since another task may be halfway through a change", e);
@@ -181,6 +184,16 @@ public final class DestinationTables {
 
     /** Gives what the user must do first, if anything. It doesn't throw that, so that a lost column is still recorded. */
     private List<Finding> changeAndBind(RecordShape shape) throws SQLException {
+        if (isSuperseded(shape)) {
+            return List.of();
+        }
+        TableMove move = renames.move(shape).orElse(null);
+        if (move != null && move.obstacle() != null) {
+            return List.of(move.obstacle());
+        } else if (move != null) {
+            migrator.move(move, shape.table().origin());
+            writers.values().removeIf(other -> other.binding().table().equals(move.from()));
+        }
         TablePlan plan = planner.plan(shape);
         if (deletesFromNoTable(shape, plan)) {
             return List.of();
@@ -196,12 +209,18 @@ public final class DestinationTables {
         }
         if (obstacles.isEmpty()) {
             if (plan.nextFeeds() != null) {
-                alter(plan);
+                migrator.alter(plan);
                 store.write(plan.table(), plan.nextFeeds());
+                // Which columns allow NULL after a conversion shows only in the table.
+                plan = plan.migration().changes().isEmpty() ? plan : planner.plan(shape);
             }
             keep(shape, plan);
         }
         return obstacles;
+    }
+
+    private boolean isSuperseded(RecordShape shape) throws SQLException {
+        return planner.isSuperseded(shape) || renames.laterName(shape).isPresent();
     }
 
     /** A key alone is too little to create a table from. */
@@ -235,8 +254,7 @@ public final class DestinationTables {
             throw new ConnectException("The name " + table
                     + " differs only in letter case from that of a table that another source table feeds. With "
                     + SinkConfig.TABLE_MAPPING
-                    + ", map it to a new table. If it was merely renamed, map it to the old one, and put that in "
-                    + SinkConfig.SHARED_TABLES + ".");
+                    + ", map it to a new table.");
         }
         dialect.ensureSchema(table.schema());
         dialect.runDdl(statement);
@@ -250,14 +268,5 @@ public final class DestinationTables {
         ColumnLineage own =
                 earlier.from(origin).map(ColumnLineage::ofNewTable).orElse(ColumnLineage.claim(origin, true, false));
         store.write(table, new LineageStore.Feeds(earlier.revision() + 1, List.of(own)));
-    }
-
-    private void alter(TablePlan plan) throws SQLException {
-        for (Listener listener : plan.retypes() ? retypeListeners : List.<Listener>of()) {
-            listener.accept(plan.table());
-        }
-        for (String statement : plan.statements()) {
-            dialect.runDdl(statement);
-        }
     }
 }

@@ -3,7 +3,6 @@ package io.ctsync.sink.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.model.Column;
-import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.model.Widening;
@@ -56,7 +55,8 @@ final class SchemaEvolution {
 
     private final Map<String, String> renames = new HashMap<>();
     private final List<String> statements = new ArrayList<>();
-    private boolean retypes;
+    private final List<Retype> retypes = new ArrayList<>();
+    private final Set<String> added = new HashSet<>();
 
     /** The ids of the source's columns that the sink was writing, and whose counterparts are gone. */
     private final Set<Integer> unlinked = new HashSet<>();
@@ -84,7 +84,7 @@ final class SchemaEvolution {
                 .removeIf(pair -> !existing.containsKey(pair.getKey()) || !existing.containsKey(pair.getValue()));
     }
 
-    void follow(SourceTable source, Age age) {
+    void follow(SourceTable source, Age age, boolean isUsers) {
         List<Column> columns = source.columns();
         columns.stream()
                 .filter(column -> links.containsKey(column.id()))
@@ -100,7 +100,7 @@ final class SchemaEvolution {
         for (Column column : columns) {
             if (matched.containsKey(column)) {
                 if (age == Age.CURRENT && links.containsKey(column.id())) {
-                    alter(column);
+                    alter(column, isUsers);
                 } else if (age == Age.OUTDATED
                         && column.nullable()
                         && links.containsKey(column.id())
@@ -110,7 +110,7 @@ final class SchemaEvolution {
                             .filter(target -> !target.generated() && !target.identity())
                             .ifPresent(target -> replace(target, target.allowingNull(true)));
                 }
-            } else if (column.isKey()) {
+            } else if (column.isKey() && (age != Age.CURRENT || links.isEmpty() || unlinked.contains(column.id()))) {
                 throw new ConnectException("The table " + table + " has no column " + wantedName.apply(column)
                         + ", which is part of the key of " + source.origin()
                         + ". Add it, or name its counterpart in column.mapping.");
@@ -132,8 +132,39 @@ final class SchemaEvolution {
         return lost;
     }
 
-    boolean retypes() {
+    /** The statements leave these out, since how to make them depends on the table's rows and its key. */
+    List<Retype> retypes() {
         return retypes;
+    }
+
+    boolean adds(String column) {
+        return added.contains(column);
+    }
+
+    TargetColumn column(String name) {
+        return requireNonNull(existing.get(name));
+    }
+
+    /** The destination's names for the key that the source had so far, or none if that wasn't noted. */
+    List<String> formerKey() {
+        return ColumnLineage.keyOf(List.copyOf(links.values())).stream()
+                .map(Column::name)
+                .toList();
+    }
+
+    /** For an outdated definition whose rows the source sends again: a column that can no longer hold its values gets none. */
+    void leaveOutRetyped() {
+        matched.entrySet().removeIf(match -> {
+            Column column = match.getKey();
+            SqlType has = column(match.getValue()).type();
+            boolean recodes = has.kind().usesCodePage() && !column.type().kind().usesCodePage();
+            return !column.isKey()
+                    && links.containsKey(column.id())
+                    && !Widening.keepsValues(
+                            column.type(), link(column).source().type())
+                    && (recodes || !Widening.holds(has, column.type()));
+        });
+        relaxUnfed();
     }
 
     /** The columns that are renamed, from their old names to their new ones. */
@@ -280,50 +311,33 @@ final class SchemaEvolution {
 
     private void add(Column column) {
         // Always nullable: the rows that exist get their values only as the source sends them again.
-        TargetColumn added = ddl.columnFor(column, wantedName.apply(column)).allowingNull(true);
-        statements.add(ddl.addColumn(table, added));
-        existing.put(added.name(), added);
-        matched.put(column, added.name());
+        TargetColumn target = ddl.columnFor(column, wantedName.apply(column)).allowingNull(true);
+        statements.add(ddl.addColumn(table, target));
+        existing.put(target.name(), target);
+        matched.put(column, target.name());
+        added.add(target.name());
         if (unlinked.contains(column.id())) {
-            lost.add(added.name());
+            lost.add(target.name());
         }
     }
 
-    private void alter(Column column) {
-        ColumnLineage.Link before = link(column);
+    private void alter(Column column, boolean isUsers) {
         TargetColumn current = targetOf(column).orElseThrow();
         if (current.generated()) {
             return;
         }
-        TargetColumn next = current.allowingNull(current.nullable() || (column.nullable() && !before.nullable()));
-        SqlType typeBefore = SqlType.parse(before.type(), before.collation());
-        TargetColumn wanted = ddl.columnFor(column, current.name()).allowingNull(next.nullable());
-        if (!typeBefore.equals(column.type()) && !wanted.declaration().equals(current.declaration())) {
-            boolean mirrored = ddl.columnFor(
-                            new Column(column.id(), column.name(), typeBefore, true, column.keyOrdinal()),
-                            current.name())
-                    .declaration()
-                    .equals(current.declaration());
-            boolean roomy = Widening.keepsValues(wanted.type(), current.type())
-                    || (isNumber(current.type()) && Widening.holds(current.type(), wanted.type()));
-            // PostgreSQL's bpchar holds any text as it is, and a cast from it would strip the padding.
-            boolean unboundedChar = current.type().kind() == Kind.NCHAR
-                    && current.type().size() == SqlType.MAX
-                    && wanted.type().family() == Kind.Family.TEXT;
-            if (unboundedChar) {
-                replace(current, next);
-                return;
-            }
-            if ((mirrored || !roomy) && Widening.holds(wanted.type(), current.type())) {
-                next = wanted;
-            } else if (!roomy) {
-                throw new ConnectException("The source changed " + column.name() + " from " + typeBefore + " to "
-                        + column.type() + ", which could alter the values in " + table
-                        + ", so the sink leaves that to you. Run: " + ddl.alterColumn(table, current, wanted)
-                        + "; then restart the task.");
-            }
+        Column before = link(column).source();
+        if (formerKey().isEmpty()) {
+            before = new Column(before.id(), before.name(), before.type(), before.nullable(), column.keyOrdinal());
         }
-        replace(current, next);
+        boolean nullable = current.nullable() || (column.nullable() && !before.nullable());
+        Optional<Retype> retype = Retype.of(ddl, current, before, column, nullable, isUsers);
+        if (retype.isPresent()) {
+            retypes.add(retype.get());
+            existing.put(current.name(), retype.get().to());
+        } else {
+            replace(current, current.allowingNull(nullable));
+        }
     }
 
     /** A column that the source dropped, or didn't have yet, gets no value. */
@@ -337,14 +351,10 @@ final class SchemaEvolution {
 
     private void replace(TargetColumn current, TargetColumn next) {
         if (!next.equals(current)) {
-            retypes |= !next.declaration().equals(current.declaration());
+
             statements.add(ddl.alterColumn(table, current, next));
             existing.put(next.name(), next);
         }
-    }
-
-    private static boolean isNumber(SqlType type) {
-        return type.family() == Kind.Family.DECIMAL || type.family() == Kind.Family.FLOAT;
     }
 
     private ColumnLineage.Link link(Column column) {

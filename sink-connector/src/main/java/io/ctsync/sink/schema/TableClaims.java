@@ -7,6 +7,7 @@ import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.SourceMatch;
+import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.Feed;
@@ -14,6 +15,7 @@ import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +40,37 @@ record TableClaims(Dialect dialect, SinkConfig config, StateTables state) {
         }
     }
 
+    /**
+     * The source table whose place these records take, since the user says that its source is replaced. In a shared table, that is
+     * only the one of the same name.
+     */
+    Optional<ColumnLineage> predecessor(RecordShape shape, TableName table, LineageStore.Feeds feeds) {
+        Origin origin = shape.table().origin();
+        if (shape.stamp() == null || feeds.from(origin).isPresent()) {
+            return Optional.empty();
+        }
+        return feeds.sources().stream()
+                .filter(other -> config.isReplaced(other.origin())
+                        && (!config.isDeclaredShared(table)
+                                || other.origin().name().equals(origin.name())))
+                .findFirst();
+    }
+
     /** The links with which a source table starts on a table that exists. Refuses one that another source table feeds. */
     ColumnLineage claim(Origin origin, TableName table, LineageStore.Feeds feeds) throws SQLException {
         List<Origin> sources = sourcesOf(table, feeds);
         if (!sources.isEmpty()
                 && sources.stream().noneMatch(other -> isSame(other, origin))
                 && !config.isDeclaredShared(table)) {
-            throw new ConnectException(collision(describe(sources.get(0)), describe(origin), table));
+            Origin first = sources.get(0);
+            boolean sameSource =
+                    first.server().equals(origin.server()) && first.database().equals(origin.database());
+            String former = first.server() + "." + first.database();
+            throw new ConnectException(collision(describe(first), describe(origin), table)
+                    + (sameSource
+                            ? ""
+                            : " If the second source replaces the first, set " + SinkConfig.REPLACED_SOURCES + "="
+                                    + former));
         }
         boolean foreignRows = sources.isEmpty()
                 ? dialect.hasRow(table, "1 = 1")
@@ -71,11 +97,11 @@ record TableClaims(Dialect dialect, SinkConfig config, StateTables state) {
         }
         long rows = dialect.countRows(table);
         if (rows > 0) {
-            throw new ConnectException(
-                    "The table " + table + " has " + rows + (rows == 1 ? " row" : " rows")
-                            + " and wasn't empty when the sink first met it, so it is left as it is. To make it equal to "
-                            + links.origin() + ", set " + SinkConfig.DELETE_EXTRA
-                            + "=true; to keep the rows that the source doesn't have, set it to false. Either way, the source's rows replace those with the same key.");
+            throw new ConnectException("The table " + table + " has " + rows + (rows == 1 ? " row" : " rows")
+                    + " and wasn't empty when the sink first met it, so it is left as it is. With "
+                    + SinkConfig.DELETE_EXTRA
+                    + "=false the source's rows replace those with the same key, and the others stay. To make it equal to "
+                    + links.origin() + ", set " + SinkConfig.DELETE_EXTRA + "=true");
         }
         return links.inTable(links.tableId(), null);
     }

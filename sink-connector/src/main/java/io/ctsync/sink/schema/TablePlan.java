@@ -5,6 +5,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.LineageStore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param binding as it is once the statements have run; for a table that doesn't exist, that of the one that they create
  * @param feeds the stored lineage of every source table that feeds the table
  * @param nextFeeds what to store in its place, or null if it still holds
- * @param statements what creates the table, or makes it follow its source
- * @param retypes whether they change a column's type
- * @param reusesNames whether they pass a name from one column to another
+ * @param migration what creates the table, or makes it follow its source
+ * @param retired the lineage of a source table whose place this one takes, or its own if its key changes
+ * @param reusesNames whether the statements pass a name from one column to another
  * @param blocking columns that nothing feeds, and that would fail every insert
  * @param lost columns that someone has dropped, and that the statements add again
  * @param absent source columns that have no counterpart
@@ -28,8 +29,8 @@ public record TablePlan(
         boolean exists,
         LineageStore.Feeds feeds,
         LineageStore.@Nullable Feeds nextFeeds,
-        List<String> statements,
-        boolean retypes,
+        Migration migration,
+        @Nullable ColumnLineage retired,
         boolean reusesNames,
         List<TargetColumn> blocking,
         List<String> lost,
@@ -41,8 +42,8 @@ public record TablePlan(
                 exists,
                 LineageStore.Feeds.NONE,
                 null,
-                statements,
-                false,
+                Migration.of(statements),
+                null,
                 false,
                 List.of(),
                 List.of(),
@@ -54,6 +55,8 @@ public record TablePlan(
             LineageStore.Feeds feeds,
             LineageStore.@Nullable Feeds next,
             SchemaEvolution steps,
+            Migration migration,
+            @Nullable ColumnLineage retired,
             SourceTable source) {
         List<Column> absent = source.columns().stream()
                 .filter(column -> steps.targetOf(column).isEmpty())
@@ -63,8 +66,8 @@ public record TablePlan(
                 true,
                 feeds,
                 next,
-                steps.statements(),
-                steps.retypes(),
+                migration,
+                retired,
                 steps.reusesNames(),
                 steps.blocking(),
                 steps.lost(),
@@ -73,6 +76,10 @@ public record TablePlan(
 
     public TableName table() {
         return binding.table();
+    }
+
+    public List<String> statements() {
+        return migration.statements();
     }
 
     /** Whether the table can be written as it is. */

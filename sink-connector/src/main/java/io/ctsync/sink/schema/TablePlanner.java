@@ -1,10 +1,13 @@
 package io.ctsync.sink.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Kind;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.model.Widening;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.Naming;
 import io.ctsync.sink.config.SinkConfig;
@@ -29,6 +32,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +69,9 @@ public final class TablePlanner {
         if (table == null) {
             return ofNewTable(source);
         }
-        LineageStore.Feeds feeds = feeds(table);
+        LineageStore.Feeds before = feeds(table);
+        ColumnLineage former = claims.predecessor(shape, table, before).orElse(null);
+        LineageStore.Feeds feeds = former == null ? before : before.handingOver(former, source.origin());
         ColumnLineage stored = feeds.from(source.origin()).orElse(null);
         // Another connector's tombstone has only its topic to go by, which is too little to claim a table with.
         ColumnLineage known = stored != null
@@ -79,16 +85,91 @@ public final class TablePlanner {
         }
         SchemaEvolution.Age age = age(shape, known);
         SchemaEvolution evolution = follow(shape, table, feeds, age);
-        ColumnLineage links = known != null && stamp != null && age == SchemaEvolution.Age.CURRENT
-                ? known.following(stamp, evolution.links())
-                : known;
+        Migration migration = Migration.of(evolution.statements());
+        ColumnLineage links = known;
+        ColumnLineage retired = former;
+        if (known != null && stamp != null && age == SchemaEvolution.Age.CURRENT) {
+            links = known.following(stamp, evolution.links());
+            Binding binding =
+                    bind(source, table, feeds.next(links, evolution.renames(), evolution.exactColumns()), evolution);
+            boolean ownsRows =
+                    binding.isMirror() && (known.foreignRowsSince() == null || config.hasChosenAboutExtraRows());
+            migration = new MigrationPlanner(dialect, evolution, binding, known, stamp)
+                    .plan(feeds.sources().size() > 1, ownsRows);
+            retired = former == null && hasOtherKey(shape, known) ? known : former;
+        } else if (known != null
+                && stamp != null
+                && !source.keyOnly()
+                && (stamp.generation() == known.generation() || stamp.generation() < known.lastCopy())) {
+            evolution.leaveOutRetyped();
+        }
         ColumnLineage changed = Objects.equals(links, stored) ? null : links;
-        boolean holds = evolution.statements().isEmpty()
+        boolean holds = migration.statements().isEmpty()
                 && changed == null
+                && former == null
                 && evolution.exactColumns().equals(feeds.exactColumns());
         LineageStore.Feeds next = holds ? null : feeds.next(changed, evolution.renames(), evolution.exactColumns());
         return TablePlan.of(
-                bind(source, table, next == null ? feeds : next, evolution), feeds, next, evolution, source);
+                bind(source, table, next == null ? feeds : next, evolution),
+                feeds,
+                next,
+                evolution,
+                migration,
+                retired,
+                source);
+    }
+
+    /**
+     * Whether these records can't go into their table, since it follows another source or a generation with another key. That one's
+     * copy stands for them, and for a tombstone that has overtaken its start.
+     */
+    boolean isSuperseded(RecordShape shape) throws SQLException {
+        RecordVersion stamp = shape.stamp();
+        Origin origin = shape.table().origin();
+        if (config.isReplaced(origin)) {
+            return true;
+        } else if (stamp == null
+                || config.procedureNames().upsertOf(origin.name()).isPresent()) {
+            return false;
+        }
+        TableName table = find(shape);
+        if (table == null) {
+            return false;
+        }
+        LineageStore.Feeds feeds = feeds(table);
+        ColumnLineage known = feeds.from(origin).orElse(null);
+        return known != null
+                ? age(shape, known) == SchemaEvolution.Age.OUTDATED && hasOtherKey(shape, known)
+                : shape.table().keyOnly()
+                        && stamp.fullCopy()
+                        && claims.predecessor(shape, table, feeds).isPresent();
+    }
+
+    /** A key that was only widened still names the same rows. */
+    private boolean hasOtherKey(RecordShape shape, ColumnLineage known) {
+        List<Column> key = Column.keyOf(shape.table().columns());
+        List<Column> stored = ColumnLineage.keyOf(links(shape, known));
+        if (stored.isEmpty() || requireNonNull(shape.stamp()).generation() == known.generation()) {
+            return false;
+        }
+        boolean isOlder = requireNonNull(shape.stamp()).generation() < known.generation();
+        List<Column> earlier = isOlder ? key : stored;
+        List<Column> later = isOlder ? stored : key;
+        return key.size() != stored.size()
+                || IntStream.range(0, key.size())
+                        .anyMatch(i -> key.get(i).id() != stored.get(i).id()
+                                || !Objects.equals(
+                                        key.get(i).type().collation(),
+                                        stored.get(i).type().collation())
+                                || !Widening.keepsValues(
+                                        earlier.get(i).type(), later.get(i).type()));
+    }
+
+    private List<ColumnLineage.Link> links(RecordShape shape, ColumnLineage known) {
+        return known.linksFor(
+                shape.stamp(),
+                shape.table().columns(),
+                column -> wantedName(shape.table().origin(), column));
     }
 
     /** The table as it is now, with no claim to it and no change: a source column that it lacks is left out of the binding. */
@@ -102,7 +183,14 @@ public final class TablePlanner {
         }
         LineageStore.Feeds feeds = feeds(table);
         SchemaEvolution evolution = follow(shape, table, feeds, SchemaEvolution.Age.OUTDATED);
-        return TablePlan.of(bind(shape.table(), table, feeds, evolution), feeds, null, evolution, shape.table());
+        return TablePlan.of(
+                bind(shape.table(), table, feeds, evolution),
+                feeds,
+                null,
+                evolution,
+                Migration.of(evolution.statements()),
+                null,
+                shape.table());
     }
 
     /** Why these source tables can't all go to this table, unless it is declared shared or they feed it already. */
@@ -124,18 +212,12 @@ public final class TablePlanner {
     private SchemaEvolution follow(
             RecordShape shape, TableName table, LineageStore.Feeds feeds, SchemaEvolution.Age age) throws SQLException {
         SourceTable source = shape.table();
-        RecordVersion stamp = shape.stamp();
         Function<Column, String> wantedName = column -> wantedName(source.origin(), column);
-        List<ColumnLineage.Link> links = feeds.from(source.origin())
-                .map(known -> stamp == null || known.tableCreated() == stamp.tableCreated()
-                        ? known.links()
-                        : age == SchemaEvolution.Age.CURRENT
-                                ? known.matchedByName(source.columns(), wantedName)
-                                : List.<ColumnLineage.Link>of())
-                .orElse(List.of());
+        List<ColumnLineage.Link> links =
+                feeds.from(source.origin()).map(known -> links(shape, known)).orElse(List.of());
         SchemaEvolution evolution =
                 new SchemaEvolution(table, dialect.columns(table), links, feeds.exactColumns(), ddl, wantedName);
-        evolution.follow(source, age);
+        evolution.follow(source, age, feeds.sources().stream().noneMatch(ColumnLineage::createdBySink));
         return evolution;
     }
 
@@ -146,7 +228,7 @@ public final class TablePlanner {
     /** Null if the table doesn't exist. It refuses the table that the records came from, also one that is gone by now. */
     @Nullable
     TableName findOtherThanSource(RecordShape shape) throws SQLException {
-        TableName found = find(shape.table());
+        TableName found = find(shape);
         TableName table = found == null ? wantedName(shape.table()) : found;
         if (table.equals(shape.table().origin().name())) {
             claims.requireNotSource(shape.table().origin(), shape.stamp(), table, feeds(table));
@@ -155,7 +237,9 @@ public final class TablePlanner {
     }
 
     /** Takes another letter case, unless that table belongs to a source table that differs from this one just so. */
-    private @Nullable TableName find(SourceTable source) throws SQLException {
+    @Nullable
+    TableName find(RecordShape shape) throws SQLException {
+        SourceTable source = shape.table();
         TableName wanted = wantedName(source);
         List<TableName> candidates = dialect.tablesNamed(wanted);
         if (candidates.contains(wanted)) {
@@ -163,8 +247,8 @@ public final class TablePlanner {
         }
         for (TableName candidate : candidates) {
             if (feeds(candidate).sources().stream()
-                    .map(ColumnLineage::origin)
-                    .noneMatch(other -> isTwin(other, source.origin()))) {
+                    .noneMatch(other -> isTwin(other.origin(), source.origin())
+                            && !other.isRenamed(source.origin(), shape.stamp()))) {
                 return candidate;
             }
         }

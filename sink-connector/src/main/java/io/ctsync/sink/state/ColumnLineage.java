@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param foreignRowsSince the generation in which the table was found with rows that the sink didn't write; null if it has none
  * @param exactColumns by a destination column's name, that of the text column which keeps the values that it can't hold
  * @param tableId the destination table's object id or OID, or 0 if it wasn't noted
+ * @param objectId the source table's, or 0 if it wasn't noted
+ * @param lastCopy the newest generation that is known to have begun with a copy, or 0
  */
 public record ColumnLineage(
         @JsonProperty("origin") Origin origin,
@@ -37,14 +39,20 @@ public record ColumnLineage(
         Map<String, String> exactColumns,
 
         @JsonProperty("tableId") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-        long tableId) {
+        long tableId,
+
+        @JsonProperty("objectId") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        int objectId,
+
+        @JsonProperty("lastCopy") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+        long lastCopy) {
     public ColumnLineage {
         exactColumns = Objects.requireNonNullElse(exactColumns, Map.of());
     }
 
     /** The lineage of a source table that has claimed its destination, and whose columns aren't known yet. */
     public static ColumnLineage claim(Origin origin, boolean createdBySink, boolean foreignRows) {
-        return new ColumnLineage(origin, createdBySink, 0, 0, 0, List.of(), foreignRows ? 0L : null, Map.of(), 0);
+        return new ColumnLineage(origin, createdBySink, 0, 0, 0, List.of(), foreignRows ? 0L : null, Map.of(), 0, 0, 0);
     }
 
     /**
@@ -52,6 +60,7 @@ public record ColumnLineage(
      * @param column the name that the destination has
      * @param type the source's, as {@code collation} and {@code nullable} are
      * @param dropped whether the source no longer sends the column
+     * @param keyOrdinal its place in the source's key from 1. It is 0 for other columns, and for all that the first release noted.
      */
     public record Link(
             @JsonProperty("id") int id,
@@ -62,41 +71,117 @@ public record ColumnLineage(
             @JsonProperty("nullable") boolean nullable,
 
             @JsonProperty("dropped") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-            boolean dropped) {
+            boolean dropped,
+
+            @JsonProperty("keyOrdinal") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+            int keyOrdinal) {
         public static Link of(Column source, String wanted, String column) {
             SqlType type = source.type();
             return new Link(
-                    source.id(), wanted, column, type.declaration(), type.collation(), source.nullable(), false);
+                    source.id(),
+                    wanted,
+                    column,
+                    type.declaration(),
+                    type.collation(),
+                    source.nullable(),
+                    false,
+                    source.keyOrdinal());
+        }
+
+        /** The source's column as it was, under the destination's name. */
+        public Column source() {
+            return new Column(id, column, SqlType.parse(type, collation), nullable, keyOrdinal);
         }
 
         public Link renamed(Map<String, String> columns) {
-            return new Link(id, wanted, columns.getOrDefault(column, column), type, collation, nullable, dropped);
+            return new Link(
+                    id, wanted, columns.getOrDefault(column, column), type, collation, nullable, dropped, keyOrdinal);
         }
 
         public Link asDropped() {
-            return new Link(id, wanted, column, type, collation, nullable, true);
+            return new Link(id, wanted, column, type, collation, nullable, true, 0);
         }
     }
 
-    /** For a table that was rebuilt, where only the names carry over. A column that is gone gets an id that none has. */
-    public List<Link> matchedByName(List<Column> columns, Function<Column, String> wantedName) {
+    /** The links by the column ids of these records. Across a rebuild only the names carry over, and a column that is gone gets an id that none has. */
+    public List<Link> linksFor(
+            @Nullable RecordVersion stamp, List<Column> columns, Function<Column, String> wantedName) {
+        if (stamp == null || stamp.tableCreated() == tableCreated) {
+            return links;
+        }
+
         Map<String, Integer> ids = new HashMap<>();
         columns.forEach(column -> ids.put(wantedName.apply(column), column.id()));
         List<Link> matched = new ArrayList<>();
         for (Link link : links) {
             Integer id = link.wanted().equalsIgnoreCase(link.column()) ? ids.remove(link.wanted()) : null;
             int next = id == null ? -1 - matched.size() : id;
-            matched.add(
-                    new Link(next, link.wanted, link.column, link.type, link.collation, link.nullable, link.dropped));
+            matched.add(new Link(
+                    next,
+                    link.wanted,
+                    link.column,
+                    link.type,
+                    link.collation,
+                    link.nullable,
+                    link.dropped,
+                    link.keyOrdinal));
         }
         return matched;
+    }
+
+    /** The key's columns among these links, in its order. */
+    public static List<Column> keyOf(List<Link> links) {
+        return Column.keyOf(links.stream().map(Link::source).toList());
+    }
+
+    /** Whether these records come from this very source table, under another name. */
+    public boolean isRenamed(Origin other, @Nullable RecordVersion stamp) {
+        return stamp != null
+                && objectId != 0
+                && objectId == stamp.objectId()
+                && tableCreated == stamp.tableCreated()
+                && origin.server().equals(other.server())
+                && origin.database().equals(other.database())
+                && !origin.equals(other);
+    }
+
+    /** The same lineage for a source table that takes this one's place. Its generations don't compare with this one's. */
+    public ColumnLineage handedTo(Origin successor) {
+        return new ColumnLineage(
+                successor, createdBySink, tableCreated, 0, 0, links, foreignRowsSince, exactColumns, tableId, 0, 0);
+    }
+
+    /** The same lineage under the source table's new name. */
+    public ColumnLineage renamedTo(Origin name) {
+        return new ColumnLineage(
+                name,
+                createdBySink,
+                tableCreated,
+                generation,
+                definition,
+                links,
+                foreignRowsSince,
+                exactColumns,
+                tableId,
+                objectId,
+                lastCopy);
     }
 
     /** The same lineage after columns of the destination table were renamed, or exact columns added. */
     public ColumnLineage afterDdl(Map<String, String> renames, Map<String, String> exact) {
         List<Link> next = links.stream().map(link -> link.renamed(renames)).toList();
         return new ColumnLineage(
-                origin, createdBySink, tableCreated, generation, definition, next, foreignRowsSince, exact, tableId);
+                origin,
+                createdBySink,
+                tableCreated,
+                generation,
+                definition,
+                next,
+                foreignRowsSince,
+                exact,
+                tableId,
+                objectId,
+                lastCopy);
     }
 
     /** The same lineage after the source's table has got another definition. */
@@ -111,16 +196,29 @@ public record ColumnLineage(
                 next,
                 foreignRowsSince,
                 exactColumns,
-                tableId);
+                tableId,
+                stamp.objectId(),
+                stamp.fullCopy() ? stamp.generation() : lastCopy);
     }
 
     /** The same lineage for a destination table that the sink has created anew. */
     public ColumnLineage ofNewTable() {
-        return new ColumnLineage(origin, true, tableCreated, generation, definition, links, null, Map.of(), 0);
+        return new ColumnLineage(
+                origin, true, tableCreated, generation, definition, links, null, Map.of(), 0, objectId, lastCopy);
     }
 
     public ColumnLineage inTable(long id, @Nullable Long foreignSince) {
         return new ColumnLineage(
-                origin, createdBySink, tableCreated, generation, definition, links, foreignSince, exactColumns, id);
+                origin,
+                createdBySink,
+                tableCreated,
+                generation,
+                definition,
+                links,
+                foreignSince,
+                exactColumns,
+                id,
+                objectId,
+                lastCopy);
     }
 }

@@ -1,6 +1,7 @@
 package io.ctsync.sink.state;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.ctsync.common.Digest;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.model.Binding;
@@ -14,6 +15,11 @@ public record Feed(
 
     public static Feed of(Binding binding) {
         return new Feed(binding.table(), binding.origin());
+    }
+
+    /** The table of the keys that a copy has delivered so far. */
+    public TableName seenKeys(String stateSchema) {
+        return new TableName(stateSchema, "ctsync_seen_" + Digest.of(24, table.schema(), table.table(), origin.id()));
     }
 
     /** Records without a version belong to no generation, so they count as a source of their own. */

@@ -40,6 +40,15 @@ public record LineageStore(SqlSession session, StateSql sql) {
             return new Feeds(next.isEmpty() ? 0 : revision + 1, List.copyOf(next.values()));
         }
 
+        /** The same feeds, with this source table in place of that one. */
+        public Feeds handingOver(ColumnLineage former, Origin successor) {
+            return new Feeds(
+                    revision,
+                    sources.stream()
+                            .map(links -> links.equals(former) ? links.handedTo(successor) : links)
+                            .toList());
+        }
+
         public Optional<ColumnLineage> from(Origin origin) {
             return sources.stream()
                     .filter(links -> links.origin().equals(origin))
@@ -60,6 +69,18 @@ public record LineageStore(SqlSession session, StateSql sql) {
             sources.add(Json.read(row.getString(2), ColumnLineage.class));
         });
         return new Feeds(Collections.max(revisions), sources);
+    }
+
+    /** Those, in any destination table, of the source tables that have this object id in their databases. */
+    public List<ColumnLineage> withObjectId(int objectId) throws SQLException {
+        return session
+                .list(
+                        sql.of(StateSql.FIND_LINKS),
+                        List.of("%\"objectId\":" + objectId + "%"),
+                        row -> Json.read(row.getString(1), ColumnLineage.class))
+                .stream()
+                .filter(lineage -> lineage.objectId() == objectId)
+                .toList();
     }
 
     public void write(TableName table, Feeds feeds) throws SQLException {

@@ -29,6 +29,13 @@ public record PublicationState(
         return new PublicationState(isConsistent, members, copying, left, off, created, edges);
     }
 
+    /** For a member that goes on under another name, and so doesn't leave. */
+    public PublicationState without(TableName member) {
+        List<TableName> others =
+                members.stream().filter(table -> !table.equals(member)).toList();
+        return new PublicationState(consistent, others, copying, left, suspended, made, edges);
+    }
+
     /** A foreign key, as far as it decides which table is written first. */
     public record Edge(
             @JsonProperty("child") TableName child,

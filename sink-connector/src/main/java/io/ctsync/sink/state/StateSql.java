@@ -71,6 +71,7 @@ record StateSql(Ddl ddl, String schema) {
             "UPDATE {offsets} SET next_offset = ?, stamps = ? WHERE id = ? AND next_offset = ?";
     static final String DELETE_OFFSET = "DELETE FROM {offsets} WHERE id = ?";
     static final String READ_LINKS = "SELECT revision, links FROM {tables} WHERE destination_id = ?";
+    static final String FIND_LINKS = "SELECT links FROM {tables} WHERE links LIKE ?";
     static final String READ_REVISIONS =
             "SELECT destination_id, MAX(revision) FROM {tables} WHERE destination_id IN ({ids}) GROUP BY destination_id";
     static final String READ_PUBLICATION = "SELECT state FROM {publications} WHERE id = ?";

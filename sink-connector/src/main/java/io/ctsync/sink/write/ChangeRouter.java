@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds each change's destination table, after bringing that in line with it. */
 public record ChangeRouter(SinkConfig config, Dialect dialect, DestinationTables tables) {
 
-    /** Brings the tables in line with these changes. One is left out only if it deletes from a table that doesn't exist. */
+    /** Brings the tables in line with these changes. One is left out only if it deletes from a table that doesn't exist, or is superseded. */
     public List<BoundChange> route(List<Change> changes) throws SQLException {
         List<BoundChange> routed = bind(changes);
         while (addExactColumn(routed)) {
@@ -31,9 +31,9 @@ public record ChangeRouter(SinkConfig config, Dialect dialect, DestinationTables
         return routed;
     }
 
-    /** The bindings of the tables that these control records define, in the same order. */
-    public List<Binding> bindingsOf(List<Change> messages) throws SQLException {
-        return bind(messages).stream().map(BoundChange::binding).toList();
+    /** These control records with their tables, in the same order, but without those that are superseded. */
+    public List<BoundChange> bindMessages(List<Change> messages) throws SQLException {
+        return bind(messages);
     }
 
     /** Returns whether some value needed one. */

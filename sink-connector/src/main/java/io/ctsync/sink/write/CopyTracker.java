@@ -138,6 +138,9 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, C
 
     public void end(CopyState state, boolean swept) throws SQLException {
         store.write(state.ended(swept));
+        if (swept) {
+            dialect.ledger().forgetBefore(state.feed().table(), state.feed().origin(), state.generation());
+        }
         if (state.noting()) {
             dialect.session().execute(sql(state.feed()).drop());
         }

@@ -3,7 +3,6 @@ package io.ctsync.sink.write;
 import static io.ctsync.sink.dialect.SqlLists.and;
 import static io.ctsync.sink.dialect.SqlLists.commas;
 
-import io.ctsync.common.Digest;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Ddl;
@@ -23,8 +22,7 @@ final class SweepSql {
     SweepSql(Ddl ddl, String stateSchema, Feed feed) {
         this.ddl = ddl;
         this.table = feed.table();
-        this.name = "ctsync_seen_"
-                + Digest.of(24, table.schema(), table.table(), feed.origin().id());
+        this.name = feed.seenKeys(stateSchema).table();
         this.seen = ddl.quote(new TableName(stateSchema, name));
     }
 

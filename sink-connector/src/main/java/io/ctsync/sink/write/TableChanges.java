@@ -13,6 +13,7 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.ExactValues;
 import io.ctsync.sink.model.VersionRange;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -77,7 +78,7 @@ public final class TableChanges {
     }
 
     /** One per set of columns, which is one unless the source's definition changed within the batch. */
-    public List<Batch> batches() {
+    public List<Batch> batches() throws SQLException {
         List<Pending> pending = new ArrayList<>(newest.values());
         if (pending.stream().allMatch(row -> row.change().stamp() != null)) {
             pending.sort(Comparator.comparing(row -> requireNonNull(row.change().stamp()), Batch.AGE));
@@ -126,7 +127,7 @@ public final class TableChanges {
         return false;
     }
 
-    private @Nullable Object[] fit(Pending row, int width) {
+    private @Nullable Object[] fit(Pending row, int width) throws SQLException {
         @Nullable Object[] values = new Object[width];
         Binding binding = row.writer().binding();
         List<Binding.Bound> columns = row.isDelete() ? binding.key() : binding.columns();
@@ -143,7 +144,7 @@ public final class TableChanges {
                 }
                 values[i] = value == null ? null : dialect.fit(value, table, column);
             } catch (ValueDoesNotFitException e) {
-                throw e.explain(binding, column, row.key(), dialect.ddl());
+                throw e.explain(binding, column, row.key(), dialect);
             }
         }
         return values;

@@ -1,7 +1,6 @@
 package io.ctsync.sink.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
@@ -12,6 +11,7 @@ import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.state.ColumnLineage;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SchemaEvolutionTest {
@@ -33,20 +33,16 @@ class SchemaEvolutionTest {
                         .map(column -> TestDdl.POSTGRES.columnFor(column, column.name()))
                         .toList(),
                 before.stream()
-                        .map(column -> new ColumnLineage.Link(
-                                column.id(),
-                                column.name(),
-                                column.name(),
-                                column.type().declaration(),
-                                null,
-                                column.nullable(),
-                                false))
+                        .map(column -> ColumnLineage.Link.of(column, column.name(), column.name()))
                         .toList(),
                 Map.of(),
                 TestDdl.POSTGRES,
                 Column::name);
-        evolution.follow(new SourceTable(new Origin("p", "db", TABLE), "topic", List.of(columns), false), age);
-        return evolution.statements().stream()
+        evolution.follow(new SourceTable(new Origin("p", "db", TABLE), "topic", List.of(columns), false), age, true);
+        return Stream.concat(
+                        evolution.statements().stream(),
+                        evolution.retypes().stream()
+                                .map(retype -> (retype.widens() ? "widen " : "convert ") + retype.description()))
                 .map(statement -> statement.replace("\"", "").replace("ALTER TABLE s.t ", ""))
                 .toList();
     }
@@ -76,11 +72,11 @@ class SchemaEvolutionTest {
     }
 
     @Test
-    void aColumnIsWidenedAndNeverNarrowedOrConverted() {
+    void aColumnIsWidenedOrConvertedAndNeverNarrowed() {
         assertThat(follow(SchemaEvolution.Age.CURRENT, ID, column(2, "a", "bigint"), column(3, "b", "smallint")))
-                .containsExactly("ALTER COLUMN a TYPE bigint");
-        assertThatThrownBy(() -> follow(SchemaEvolution.Age.CURRENT, ID, column(2, "a", "date"), B))
-                .hasMessageContaining("The source changed a from int to date");
+                .containsExactly("widen a from int to bigint");
+        assertThat(follow(SchemaEvolution.Age.CURRENT, ID, column(2, "a", "date"), B))
+                .containsExactly("convert a from int to date");
     }
 
     @Test

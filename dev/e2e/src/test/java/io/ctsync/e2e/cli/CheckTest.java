@@ -145,7 +145,7 @@ class CheckTest extends Fixture {
         runScripts();
 
         assertThat(cli.run("check").out())
-                .contains("The column own allows no NULL", "can't hold every value of the source's nvarchar(50) NULL");
+                .contains("The column own of dbo.t allows no NULL", "can't hold every value of the source's nvarchar(50) NULL");
         layout("publication");
         assertThat(cli.run("check").out()).doesNotContain("to_t");
         layout("table");
@@ -254,5 +254,49 @@ class CheckTest extends Fixture {
         assertThat(result.out())
                 .contains("refused the login", "CREATE LOGIN [nobody]", "PROBLEM auto.create")
                 .doesNotContain(PASSWORD);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPendingChangeOfTypeLeavesTheForeignKeysWhole(Destination destination) {
+        open(new Pipeline(destination))
+                .track("t", "id int PRIMARY KEY, v varchar(9)", "INSERT t VALUES (1, '1')")
+                .track("child", "id int PRIMARY KEY, parent int REFERENCES t (id)");
+        layout("publication");
+        p.prepare("t", "id int PRIMARY KEY, v varchar(9)", "id int PRIMARY KEY, v varchar(9)");
+        p.prepare(
+                "child",
+                "id int PRIMARY KEY, parent int REFERENCES dbo.t (id)",
+                "id int PRIMARY KEY, parent int REFERENCES dbo.t (id)");
+        p.source.start();
+        p.mirror();
+        p.from.execute("ALTER TABLE t ALTER COLUMN v int");
+
+        assertThat(cli.run("check").out())
+                .contains("The source changed v from varchar(9) to int")
+                .doesNotContain("isn't replicated");
+        runScripts();
+        assertThat(cli.run("check").exit()).isZero();
+        p.mirror("INSERT t VALUES (2, 2)");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aNameThatDiffersByUnderscoresIsMappedAndKeepsItsNotNull(Destination destination) {
+        open(new Pipeline(destination))
+                .track("t", "id int PRIMARY KEY, FirstName varchar(9) NOT NULL", "INSERT t VALUES (1, 'a')");
+        p.prepare(
+                "t",
+                "id int PRIMARY KEY, first_name varchar(9) NOT NULL",
+                "id int PRIMARY KEY, first_name varchar(9) NOT NULL");
+        sink("auto.evolve", "false");
+
+        assertThat(cli.run("check").out()).contains("dbo.t.FirstName:first_name");
+        assertThat(cli.run("check", "--script", "destination").out()).doesNotContain("ALTER TABLE");
+        sink("column.mapping", "dbo.t.FirstName:first_name");
+        assertThat(cli.run("check").exit()).isZero();
+        p.source.start();
+        p.sync();
+        assertThat(p.rows("SELECT * FROM dbo.t")).containsExactly("1|a");
     }
 }

@@ -10,6 +10,7 @@ import io.ctsync.e2e.harness.Jmx;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Source;
+import io.ctsync.e2e.harness.Stops;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -59,7 +60,7 @@ class NeedsCopyTest extends HealthFixture {
         p.to.execute("ALTER TABLE dbo.t DROP COLUMN v");
         String message = catchThrowable(() -> p.sync("UPDATE t SET v = 'w' WHERE id = 1"))
                 .getMessage();
-        p.to.execute(message.substring(message.indexOf("ALTER TABLE"), message.indexOf(" Then restart")));
+        Stops.runAdvice(p, message);
         p.sync();
         assertUnhealthy("The column v was dropped");
         resyncMakesItEqual();

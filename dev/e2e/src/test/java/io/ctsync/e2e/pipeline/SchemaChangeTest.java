@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Sink;
+import io.ctsync.e2e.harness.Stops;
 import io.ctsync.e2e.harness.Tables;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -114,18 +115,6 @@ class SchemaChangeTest {
 
     @ParameterizedTest
     @EnumSource
-    void aChangeThatCannotBeFollowedStopsWithItsStatement(Destination destination) {
-        start(destination, "id int PRIMARY KEY, v int", "(1, 10)");
-        p.from.execute("ALTER TABLE t ALTER COLUMN v varchar(20)", "INSERT t VALUES (2, 'text')");
-
-        String message = org.assertj.core.api.Assertions.catchThrowable(p::sync).getMessage();
-        assertThat(message).contains("from int to varchar(20)");
-        p.to.execute(message.substring(message.indexOf("ALTER TABLE"), message.indexOf("; then")));
-        p.mirror();
-    }
-
-    @ParameterizedTest
-    @EnumSource
     void withoutAutoEvolveTheUserRunsTheStatements(Destination destination) {
         start(destination, T, "(1, 'a')");
         p.sink.with("auto.evolve", false).close();
@@ -133,7 +122,7 @@ class SchemaChangeTest {
 
         String message = org.assertj.core.api.Assertions.catchThrowable(p::sync).getMessage();
         assertThat(message).contains("auto.evolve is off");
-        p.to.execute(message.substring(message.indexOf("Run: ") + 5, message.indexOf(" Then restart")));
+        Stops.runAdvice(p, message);
         p.mirror();
     }
 
@@ -168,20 +157,6 @@ class SchemaChangeTest {
         p.source.start();
 
         assertThatThrownBy(p::sync).hasMessageContaining("Turn auto.evolve on");
-    }
-
-    @Test
-    void aRenameOfLetterCaseAloneNamesTheMappingThatFollowsIt() {
-        start(Destination.SQLSERVER, T, "(1, 'a')");
-        p.forget("t");
-        p.from.execute("EXEC sp_rename 'dbo.t', 'T'", "INSERT T VALUES (2, 'b')");
-        p.source.catchUp("T");
-
-        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("table.mapping", "shared.table.list");
-        p.sink.with("table.mapping", "dbo.T:dbo.t")
-                .with("shared.table.list", "dbo.t")
-                .drain();
-        assertThat(p.rows("SELECT id FROM t")).containsExactly("1", "2");
     }
 
     @ParameterizedTest

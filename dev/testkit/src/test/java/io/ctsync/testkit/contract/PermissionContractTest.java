@@ -114,4 +114,27 @@ class PermissionContractTest extends Contract {
                         () -> DriverManager.getConnection(url).close())
                 .getErrorCode();
     }
+
+    @Test
+    void aMoveToAnotherSchemaTakesControlAndKeepsAllButThePermissions() throws SQLException {
+        String permissions =
+                "SELECT COUNT(*) FROM sys.database_permissions WHERE class = 1 AND major_id = OBJECT_ID('%s')";
+        String identity = "SELECT object_id, create_date FROM sys.tables WHERE name = 't'";
+        Sql user = connectAsUser();
+        sql.run(
+                "CREATE SCHEMA other",
+                "INSERT t VALUES (1, 'a')",
+                "GRANT ALTER ON t TO u",
+                "GRANT ALTER ON SCHEMA::other TO u");
+        String before = sql.row(identity);
+        assertThat(sql.row(permissions.formatted("dbo.t"))).isEqualTo("1");
+        assertThat(user.error("ALTER SCHEMA other TRANSFER dbo.t")).isEqualTo(15151);
+
+        sql.run("ALTER SCHEMA other TRANSFER dbo.t");
+
+        assertThat(sql.row(identity)).isEqualTo(before);
+        assertThat(sql.row("SELECT id FROM CHANGETABLE(CHANGES other.t, 0) AS c"))
+                .isEqualTo("1");
+        assertThat(sql.row(permissions.formatted("other.t"))).isEqualTo("0");
+    }
 }

@@ -4,7 +4,7 @@ import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.types.ValueText;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
-import java.util.function.ObjIntConsumer;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
@@ -13,65 +13,96 @@ import org.postgresql.copy.CopyIn;
 final class CopyText {
     private static final int PART_CHARACTERS = 1 << 14;
 
-    private CopyText() {}
+    interface Line {
+        void write(CopyText text, int index) throws SQLException;
+    }
 
-    /** It sends as it writes, so the server parses one part while the next is made. */
-    static void send(SqlSession session, String statement, int lines, ObjIntConsumer<StringBuilder> line)
-            throws SQLException {
+    private final StringBuilder buffer = new StringBuilder();
+    private final @Nullable CopyIn copy;
+
+    private CopyText(@Nullable CopyIn copy) {
+        this.copy = copy;
+    }
+
+    /** It sends as it writes, so the server parses one part while the next is made, and a large value is never on the heap twice. */
+    static void send(SqlSession session, String statement, int lines, Line line) throws SQLException {
         session.load(() -> {
             CopyIn copy =
                     session.connection().unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
-            StringBuilder buffer = new StringBuilder();
+            CopyText text = new CopyText(copy);
             for (int i = 0; i < lines; i++) {
-                line.accept(buffer, i);
-                buffer.append('\n');
-                if (buffer.length() >= PART_CHARACTERS || i == lines - 1) {
-                    byte[] bytes = buffer.toString().getBytes(StandardCharsets.UTF_8);
-                    copy.writeToCopy(bytes, 0, bytes.length);
-                    buffer.setLength(0);
-                }
+                line.write(text, i);
+                text.buffer.append('\n');
+                text.flushFrom(PART_CHARACTERS);
             }
+            text.flushFrom(1);
             copy.endCopy();
         });
     }
 
     /** The first values of a row, without the line's end. */
-    static String line(@Nullable Object[] values, int count) {
-        StringBuilder line = new StringBuilder();
-        append(line, values, count);
-        return line.toString();
+    static String line(@Nullable Object[] values, int count) throws SQLException {
+        CopyText text = new CopyText(null);
+        text.append(values, count);
+        return text.buffer.toString();
     }
 
-    static void append(StringBuilder line, @Nullable Object[] values, int count) {
+    /** Takes what needs no escapes. */
+    StringBuilder plain() {
+        return buffer;
+    }
+
+    void append(@Nullable Object[] values, int count) throws SQLException {
         for (int i = 0; i < count; i++) {
             if (i > 0) {
-                line.append('\t');
+                buffer.append('\t');
             }
-            append(line, values[i]);
+            append(values[i]);
         }
     }
 
-    private static void append(StringBuilder line, @Nullable Object value) {
+    private void append(@Nullable Object value) throws SQLException {
         if (value == null) {
-            line.append("\\N");
+            buffer.append("\\N");
         } else if (value instanceof Long whole) {
-            line.append(whole.longValue());
-        } else if (value instanceof String text && !needsEscapes(text)) {
-            line.append(text);
-        } else if (value instanceof byte[]) {
-            line.append('\\').append(unescaped(value));
+            buffer.append(whole.longValue());
+        } else if (value instanceof String text && text.length() < PART_CHARACTERS && !needsEscapes(text)) {
+            buffer.append(text);
         } else if (value instanceof String text) {
-            for (int i = 0; i < text.length(); i++) {
-                switch (text.charAt(i)) {
-                    case '\\' -> line.append("\\\\");
-                    case '\t' -> line.append("\\t");
-                    case '\n' -> line.append("\\n");
-                    case '\r' -> line.append("\\r");
-                    default -> line.append(text.charAt(i));
-                }
+            appendEscaped(text);
+        } else if (value instanceof byte[] bytes) {
+            buffer.append("\\\\x");
+            for (int from = 0; from < bytes.length; from += PART_CHARACTERS) {
+                HexFormat.of().formatHex(buffer, bytes, from, Math.min(from + PART_CHARACTERS, bytes.length));
+                flushFrom(PART_CHARACTERS);
             }
         } else {
-            line.append(unescaped(value));
+            buffer.append(unescaped(value));
+        }
+    }
+
+    private void appendEscaped(String text) throws SQLException {
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            switch (next) {
+                case '\\' -> buffer.append("\\\\");
+                case '\t' -> buffer.append("\\t");
+                case '\n' -> buffer.append("\\n");
+                case '\r' -> buffer.append("\\r");
+                default -> buffer.append(next);
+            }
+            // The halves of a pair can only be encoded together.
+            if (!Character.isHighSurrogate(next)) {
+                flushFrom(PART_CHARACTERS);
+            }
+        }
+    }
+
+    private void flushFrom(int characters) throws SQLException {
+        if (copy != null && buffer.length() >= characters) {
+            byte[] bytes = buffer.toString().getBytes(StandardCharsets.UTF_8);
+            copy.writeToCopy(bytes, 0, bytes.length);
+            buffer.setLength(0);
         }
     }
 

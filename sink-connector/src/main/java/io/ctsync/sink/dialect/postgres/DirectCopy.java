@@ -45,7 +45,7 @@ final class DirectCopy {
                     session,
                     new StageSql(ddl, binding, "").copyToTable(),
                     batch.rows().size(),
-                    (text, i) -> CopyText.append(text, batch.rows().get(i).values(), width));
+                    (text, i) -> text.append(batch.rows().get(i).values(), width));
             session.connection().releaseSavepoint(before);
             return true;
         } catch (SQLException e) {

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The sink's SQL for PostgreSQL's catalog and for DDL. */
 record PostgresDdl(InexactMode mode) implements Ddl {
@@ -47,6 +48,10 @@ record PostgresDdl(InexactMode mode) implements Ddl {
 
     private static final int MAX_NAME_BYTES = 63;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+    private static final Set<Kind.Family> NUMBERS = Set.of(Kind.Family.INTEGER, Kind.Family.DECIMAL, Kind.Family.FLOAT);
+    private static final Set<Kind.Family> DATES =
+            Set.of(Kind.Family.DATE, Kind.Family.TIMESTAMP, Kind.Family.OFFSET_TIMESTAMP);
 
     String createSchema(String schema) {
         return "CREATE SCHEMA IF NOT EXISTS " + quote(schema);
@@ -92,12 +97,11 @@ record PostgresDdl(InexactMode mode) implements Ddl {
         return TargetColumn.plain(name, PostgresTypes.equivalent(declaration, null), declaration, column.nullable());
     }
 
-    /** The index is named apart: its default name, table_pkey, could be that of a table still to come. */
     @Override
     public String createTable(TableName table, List<TargetColumn> columns, List<TargetColumn> key) {
         return "CREATE TABLE " + quote(table) + " ("
                 + columns.stream().map(this::define).collect(joining(", ")) + ", CONSTRAINT "
-                + quote(legalName(table.table() + "_pk_" + Digest.of(8, table.table(), UUID.randomUUID())))
+                + quote(newKeyName(table))
                 + " PRIMARY KEY (" + names(key) + "))";
     }
 
@@ -192,12 +196,10 @@ record PostgresDdl(InexactMode mode) implements Ddl {
         String column = quote(to.name());
         StringJoiner actions = new StringJoiner(", ", "ALTER TABLE " + quote(table) + " ", "");
         if (!from.declaration().equals(to.declaration())) {
-            // A boolean casts to integer only.
-            String value = from.type().kind() == Kind.BIT ? column + "::integer" : column;
+            boolean alike =
+                    from.type().family() == to.type().family() && to.type().kind() != Kind.JSON;
             actions.add("ALTER COLUMN " + column + " TYPE " + to.declaration()
-                    + (from.type().family() == to.type().family() && to.type().kind() != Kind.JSON
-                            ? ""
-                            : " USING " + value + "::" + to.declaration()));
+                    + (alike ? "" : " USING " + converted(from, to)));
         }
         if (to.nullable() && !from.nullable()) {
             actions.add("ALTER COLUMN " + column + " DROP NOT NULL");
@@ -208,5 +210,27 @@ record PostgresDdl(InexactMode mode) implements Ddl {
     @Override
     public String renameColumn(TableName table, String from, String to) {
         return "ALTER TABLE " + quote(table) + " RENAME COLUMN " + quote(from) + " TO " + quote(to);
+    }
+
+    /** The index is named apart: its default name, table_pkey, could be that of a table still to come. */
+    String newKeyName(TableName table) {
+        return legalName(table.table() + "_pk_" + Digest.of(8, table.table(), UUID.randomUUID()));
+    }
+
+    /** The column's value in another type. Most pairs of types have no cast, but every type has a text form. */
+    String converted(TargetColumn from, TargetColumn to) {
+        boolean direct = Stream.of(NUMBERS, DATES)
+                .anyMatch(alike -> alike.contains(from.type().family())
+                        && alike.contains(to.type().family()));
+        return (direct ? quote(from.name()) : asText(from))
+                + (to.type().kind().isString() ? "" : "::" + to.declaration());
+    }
+
+    /** A bit becomes 0 or 1, and a time ISO 8601, as the sink itself writes them into text. */
+    String asText(TargetColumn column) {
+        String name = quote(column.name());
+        return column.type().kind() == Kind.BIT
+                ? name + "::integer::text"
+                : DATES.contains(column.type().family()) ? "(to_json(" + name + ") #>> '{}')" : name + "::text";
     }
 }

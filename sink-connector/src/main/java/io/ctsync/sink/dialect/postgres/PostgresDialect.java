@@ -6,10 +6,12 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.Collation;
 import io.ctsync.common.sqlserver.KeyFolding;
 import io.ctsync.sink.config.InexactMode;
+import io.ctsync.sink.dialect.Alterations;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
+import io.ctsync.sink.dialect.KeyLedger;
 import io.ctsync.sink.dialect.Procedures;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.dialect.TableWriter;
@@ -36,7 +38,7 @@ public final class PostgresDialect implements Dialect {
     private final PostgresDdl ddl;
     private final InexactMode mode;
     private final InexactValues inexact;
-    private final TableName ledgerName;
+    private final PostgresLedger ledger;
     private final DirectCopy directCopy;
     private final PostgresTransactions transactions;
 
@@ -50,7 +52,7 @@ public final class PostgresDialect implements Dialect {
         this.transactions = new PostgresTransactions(session);
         this.mode = mode;
         this.inexact = new InexactValues(mode);
-        this.ledgerName = new TableName(stateSchema, "ctsync_keys");
+        this.ledger = new PostgresLedger(session, ddl.quote(new TableName(stateSchema, "ctsync_keys")));
     }
 
     public static Dialect open(SqlSession session, String stateSchema, InexactMode mode) throws SQLException {
@@ -77,6 +79,16 @@ public final class PostgresDialect implements Dialect {
     @Override
     public Procedures procedures() {
         return new PostgresProcedures(session, ddl);
+    }
+
+    @Override
+    public Alterations alterations() {
+        return new PostgresAlterations(session, ddl);
+    }
+
+    @Override
+    public KeyLedger ledger() {
+        return ledger;
     }
 
     @Override
@@ -145,8 +157,8 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public TableWriter writerFor(Binding binding) throws SQLException {
-        if (binding.keyHasSpellings() && !isTaken(ledgerName)) {
-            session.execute(StageSql.createLedger(ddl.quote(ledgerName)));
+        if (binding.keyHasSpellings()) {
+            ledger.ensure();
         }
         return binding.mode() instanceof WriteMode.ThroughProcedures procedures
                 ? new PostgresProcedureWriter(this, binding, procedures)
@@ -155,15 +167,15 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public Object fit(Object value, TableName table, Binding.Bound column) {
-        return ValueCoercion.into(
-                column.target().type(),
+        return ValueCoercion.intoColumn(
+                column,
                 ValueCoercion.inZone(inexact.adjust(value, table, column), column.zone()),
                 text -> text.codePointCount(0, text.length()));
     }
 
-    StagedTable stage(Binding binding, int number, PostgresStage.Writes writes) {
+    StagedTable stage(Binding binding, int number, boolean unordered, PostgresStage.Writes writes) {
         StageSql sql = new StageSql(ddl, binding, stagePrefix + number);
-        return new PostgresStage(session, transactions, sql, ddl.quote(ledgerName), binding, writes);
+        return new PostgresStage(this, transactions, sql, ledger.name(), binding, unordered, writes);
     }
 
     @Override

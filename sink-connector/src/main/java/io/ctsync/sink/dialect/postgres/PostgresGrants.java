@@ -21,11 +21,6 @@ final class PostgresGrants implements Grants {
                     WHERE NOT has_table_privilege(c.oid, p)),
                    pg_get_userbyid(c.relowner)
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = ? AND c.relname = ?""";
-    private static final String PRIMARY_KEY = """
-            SELECT a.attname FROM pg_constraint k
-            JOIN pg_class c ON c.oid = k.conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-            JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = ANY (k.conkey)
-            WHERE k.contype = 'p' AND n.nspname = ? AND c.relname = ?""";
 
     private final SqlSession session;
     private final Ddl ddl;
@@ -99,11 +94,6 @@ final class PostgresGrants implements Grants {
         return session.first(
                         TABLE, List.of(table.schema(), table.table()), row -> row.getBoolean(2) ? "" : row.getString(4))
                 .filter(owner -> !owner.isEmpty());
-    }
-
-    @Override
-    public List<String> primaryKey(TableName table) throws SQLException {
-        return session.list(PRIMARY_KEY, List.of(table.schema(), table.table()), row -> row.getString(1));
     }
 
     private String grant(String what) {

@@ -14,8 +14,8 @@ import java.util.List;
 record PostgresProcedureWriter(PostgresDialect dialect, Binding binding, WriteMode.ThroughProcedures procedures)
         implements TableWriter {
     @Override
-    public StagedTable stage(int number, boolean stamped) {
-        return dialect.stage(binding, number, this::write);
+    public StagedTable stage(int number, boolean unordered) {
+        return dialect.stage(binding, number, unordered, this::write);
     }
 
     private RowCounts write(StagedTable.Step step, StageSql sql, PostgresStage.Content content) throws SQLException {

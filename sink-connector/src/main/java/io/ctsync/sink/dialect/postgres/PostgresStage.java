@@ -1,16 +1,24 @@
 package io.ctsync.sink.dialect.postgres;
 
 import io.ctsync.common.Digest;
+import io.ctsync.common.jdbc.SqlErrors;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.sqlserver.KeyFolding;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.dialect.Batch;
+import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
+import io.ctsync.sink.dialect.ValueDoesNotFitException;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.RowCounts;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** Fills a temporary table by COPY, and leaves the steps that write its rows to a write mode. */
 final class PostgresStage implements StagedTable {
@@ -22,12 +30,14 @@ final class PostgresStage implements StagedTable {
     /** @param respelt whether a key came in a new spelling, so that the row under its old one must go */
     record Content(boolean hasDeletes, long upserts, boolean hasFreshRows, boolean respelt) {}
 
+    private final Dialect dialect;
     private final SqlSession session;
     private final PostgresTransactions transactions;
     private final Binding binding;
     private final StageSql sql;
     private final String ledger;
     private final String scope;
+    private final boolean unordered;
     private final Writes writes;
     private int loads;
     private boolean hasDeletes;
@@ -36,23 +46,22 @@ final class PostgresStage implements StagedTable {
     private boolean respelt;
 
     PostgresStage(
-            SqlSession session,
+            Dialect dialect,
             PostgresTransactions transactions,
             StageSql sql,
             String ledger,
             Binding binding,
+            boolean unordered,
             Writes writes) {
-        this.session = session;
+        this.dialect = dialect;
+        this.session = dialect.session();
         this.transactions = transactions;
         this.sql = sql;
         this.ledger = ledger;
         this.binding = binding;
         this.writes = writes;
-        this.scope = Digest.of(
-                32,
-                binding.table().schema(),
-                binding.table().table(),
-                binding.origin().id());
+        this.unordered = unordered;
+        this.scope = PostgresLedger.scope(binding.table(), binding.origin());
     }
 
     @Override
@@ -68,11 +77,38 @@ final class PostgresStage implements StagedTable {
             upserts += row.delete() ? 0 : 1;
         }
         boolean folded = binding.keyHasSpellings();
-        CopyText.send(
-                session,
-                sql.copyRows(),
-                rows.size(),
-                (text, i) -> append(text, rows.get(i), firstSequence + i, folded));
+        try {
+            CopyText.send(
+                    session,
+                    sql.copyRows(),
+                    rows.size(),
+                    (text, i) -> append(text, rows.get(i), firstSequence + i, folded));
+        } catch (PSQLException e) {
+            explainRefusedValue(e, rows);
+            throw e;
+        }
+    }
+
+    /** Only the server can judge a text for a type such as jsonb or an enum. Its error says in which line and column it stopped. */
+    private void explainRefusedValue(PSQLException error, List<Batch.Row> rows) throws SQLException {
+        ServerErrorMessage answer = error.getServerErrorMessage();
+        String where = answer == null ? "" : Objects.toString(answer.getWhere(), "");
+        // The words around the numbers depend on the server's language.
+        Matcher place = Pattern.compile(
+                        Pattern.quote(name().substring(name().indexOf('.') + 1)) + "\\D+(\\d+)\\D+c(\\d+)")
+                .matcher(where);
+        if (SqlErrors.isBadRow(error)
+                && place.find()
+                && Integer.parseInt(place.group(2)) < binding.columns().size()) {
+            // The error has ended the transaction, and the advice needs the catalog.
+            dialect.rollback();
+            throw new ValueDoesNotFitException(ValueDoesNotFitException.UNREADABLE)
+                    .explain(
+                            binding,
+                            binding.columns().get(Integer.parseInt(place.group(2))),
+                            rows.get(Integer.parseInt(place.group(1)) - 1).key(),
+                            dialect);
+        }
     }
 
     @Override
@@ -117,16 +153,24 @@ final class PostgresStage implements StagedTable {
             session.execute(sql.dropOvertaken(ledger));
             List<String> old = session.list(
                     sql.oldSpellings(ledger), List.of(), row -> StageSql.OLD_SPELLING + "\t" + row.getString(1));
-            session.execute(sql.updateLedger(ledger));
+            session.execute(sql.updateLedger(ledger, scope));
+            if (hasDeletes && !unordered) {
+                session.execute(sql.forgetDeleted(ledger));
+            }
             respelt = !old.isEmpty();
             if (respelt) {
-                CopyText.send(session, sql.copyKeys(), old.size(), (text, i) -> text.append(old.get(i)));
+                CopyText.send(
+                        session,
+                        sql.copyKeys(),
+                        old.size(),
+                        (text, i) -> text.plain().append(old.get(i)));
             }
         }
     }
 
-    private void append(StringBuilder text, Batch.Row row, long sequence, boolean folded) {
-        text.append(sequence)
+    private void append(CopyText text, Batch.Row row, long sequence, boolean folded) throws SQLException {
+        text.plain()
+                .append(sequence)
                 .append('\t')
                 .append(row.delete() ? StageSql.DELETE : StageSql.UPSERT)
                 .append(row.copied() ? "\t1\t" : "\t0\t");
@@ -139,10 +183,10 @@ final class PostgresStage implements StagedTable {
                 stamp == null ? null : stamp.generation(),
                 stamp == null ? null : stamp.asOf()
             };
-            CopyText.append(text, entry, entry.length);
-            text.append('\t');
+            text.append(entry, entry.length);
+            text.plain().append('\t');
         }
-        CopyText.append(text, row.values(), row.values().length);
+        text.append(row.values(), row.values().length);
     }
 
     private String foldedId(Batch.Row row) {

@@ -38,8 +38,8 @@ final class PostgresTableWriter implements TableWriter {
     }
 
     @Override
-    public StagedTable stage(int number, boolean stamped) {
-        return dialect.stage(binding, number, this::write);
+    public StagedTable stage(int number, boolean unordered) {
+        return dialect.stage(binding, number, unordered, this::write);
     }
 
     @Override

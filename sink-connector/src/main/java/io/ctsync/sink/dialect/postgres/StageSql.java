@@ -50,15 +50,6 @@ final class StageSql {
         this.folded = binding.keyHasSpellings();
     }
 
-    /**
-     * The ledger holds, for each folded key, its last stamp and the spelling that its row has. So keys match as at the
-     * source while the tables keep ordinary collations, under which LIKE and every index work.
-     */
-    static String createLedger(String ledger) {
-        return "CREATE TABLE " + ledger
-                + " (id text COLLATE \"C\" PRIMARY KEY, generation bigint NOT NULL, version bigint NOT NULL, spelling text)";
-    }
-
     String create() {
         return "CREATE TABLE " + stage
                 + " (seq bigint, del smallint, copied smallint, "
@@ -109,10 +100,15 @@ final class StageSql {
                 + " AS l ON l.id = s.id WHERE l.spelling <> s.spelling";
     }
 
-    String updateLedger(String ledger) {
+    String updateLedger(String ledger, String scope) {
         return "UPDATE " + ledger
-                + " AS l SET generation = COALESCE(s.generation, l.generation), version = COALESCE(s.version, l.version), spelling = s.spelling FROM "
+                + " AS l SET generation = COALESCE(s.generation, l.generation), version = COALESCE(s.version, l.version),"
+                + " spelling = CASE WHEN s.del = " + UPSERT + " THEN s.spelling END, scope = '" + scope + "' FROM "
                 + stage + " AS s WHERE l.id = s.id";
+    }
+
+    String forgetDeleted(String ledger) {
+        return "DELETE FROM " + ledger + " AS l USING " + stage + " AS s WHERE l.id = s.id AND s.del = " + DELETE;
     }
 
     /** An identity can't be updated, so a row that got a new one is replaced, as is one whose key is spelt anew. */

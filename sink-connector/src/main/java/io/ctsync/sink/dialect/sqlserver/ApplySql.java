@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.Digest;
 import io.ctsync.common.model.Kind;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.Carrier;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.TargetColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,14 +42,16 @@ final class ApplySql {
 
     /** The table that holds the last stamp of each key, which the server matches as it does in the table itself. */
     static TableName ledger(String stateSchema, Binding binding) {
-        TableName table = binding.table();
-        String id =
-                Digest.of(24, table.schema(), table.table(), binding.origin().id(), ledgerTypes(binding));
+        return ledger(stateSchema, binding.table(), binding.origin(), binding.keyTargets());
+    }
+
+    static TableName ledger(String stateSchema, TableName table, Origin origin, List<TargetColumn> key) {
+        String id = Digest.of(24, table.schema(), table.table(), origin.id(), ledgerTypes(key));
         return new TableName(stateSchema, "ctsync_keys_" + id);
     }
 
     static String createLedger(TableName ledger, Binding binding) {
-        List<String> types = ledgerTypes(binding);
+        List<String> types = ledgerTypes(binding.keyTargets());
         return "IF OBJECT_ID(" + Tsql.literal(Tsql.quote(ledger)) + ") IS NULL CREATE TABLE "
                 + Tsql.quote(ledger) + " ("
                 + commas(types.size(), i -> "k" + i + " " + types.get(i) + " NOT NULL")
@@ -231,10 +235,8 @@ final class ApplySql {
                 });
     }
 
-    private static List<String> ledgerTypes(Binding binding) {
-        return binding.key().stream()
-                .map(column -> keyType(column.target().type()))
-                .toList();
+    private static List<String> ledgerTypes(List<TargetColumn> key) {
+        return key.stream().map(column -> keyType(column.type())).toList();
     }
 
     private String match() {

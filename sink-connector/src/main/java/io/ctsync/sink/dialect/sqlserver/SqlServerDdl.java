@@ -76,10 +76,10 @@ record SqlServerDdl(Set<String> newerTypes) implements Ddl {
 
     @Override
     public String createTable(TableName table, List<TargetColumn> columns, List<TargetColumn> key) {
-        boolean wide = key.stream().mapToLong(column -> keyBytes(column.type())).sum() > MAX_CLUSTERED_KEY_BYTES;
+
         return "CREATE TABLE " + quote(table) + " ("
                 + columns.stream().map(this::define).collect(joining(", ")) + ", PRIMARY KEY "
-                + (wide ? "NONCLUSTERED " : "") + "(" + names(key) + "))";
+                + (isWide(key) ? "NONCLUSTERED " : "") + "(" + names(key) + "))";
     }
 
     @Override
@@ -181,6 +181,11 @@ record SqlServerDdl(Set<String> newerTypes) implements Ddl {
                 type.size() > MAX_DECIMAL_DIGITS ? SqlType.of(Kind.DECIMAL, MAX_DECIMAL_DIGITS, scale, null) : type;
             default -> type;
         };
+    }
+
+    /** Whether the key may be too long for a clustered index. */
+    static boolean isWide(List<TargetColumn> key) {
+        return key.stream().mapToLong(column -> keyBytes(column.type())).sum() > MAX_CLUSTERED_KEY_BYTES;
     }
 
     /** No fewer bytes than the type takes in an index. */

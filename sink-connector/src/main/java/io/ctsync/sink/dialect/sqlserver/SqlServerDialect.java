@@ -9,9 +9,11 @@ import io.ctsync.common.sqlserver.DatabaseIdentity;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.common.sqlserver.ValueReader;
 import io.ctsync.common.wire.RecordVersion;
+import io.ctsync.sink.dialect.Alterations;
 import io.ctsync.sink.dialect.Cascade;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.Grants;
+import io.ctsync.sink.dialect.KeyLedger;
 import io.ctsync.sink.dialect.Procedures;
 import io.ctsync.sink.dialect.SourceMatch;
 import io.ctsync.sink.dialect.StagedTable;
@@ -58,6 +60,16 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
     @Override
     public Procedures procedures() {
         return new SqlServerProcedures(session);
+    }
+
+    @Override
+    public Alterations alterations() {
+        return new SqlServerAlterations(session, ddl);
+    }
+
+    @Override
+    public KeyLedger ledger() {
+        return new SqlServerLedger(this);
     }
 
     @Override
@@ -140,9 +152,9 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
                 : new SqlServerTableWriter(this, binding);
     }
 
-    StagedTable stage(Binding binding, int number, boolean stamped, SqlServerStage.Writes writes) {
-        TableName ledger = binding.keyHasSpellings() && stamped ? ApplySql.ledger(stateSchema, binding) : null;
-        return new SqlServerStage(session, ddl, binding, number, ledger, writes);
+    StagedTable stage(Binding binding, int number, boolean unordered, SqlServerStage.Writes writes) {
+        TableName ledger = binding.keyHasSpellings() && unordered ? ApplySql.ledger(stateSchema, binding) : null;
+        return new SqlServerStage(this, binding, number, ledger, writes);
     }
 
     @Override
@@ -156,7 +168,7 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
             zoned = at.withOffsetSameInstant(
                     ZoneOffset.ofTotalSeconds(at.getOffset().getTotalSeconds() / 60 * 60));
         }
-        return ValueCoercion.into(column.target().type(), zoned, String::length);
+        return ValueCoercion.intoColumn(column, zoned, String::length);
     }
 
     @Override

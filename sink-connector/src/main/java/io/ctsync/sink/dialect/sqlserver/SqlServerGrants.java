@@ -14,11 +14,6 @@ import java.util.stream.Stream;
 final class SqlServerGrants implements Grants {
     private static final String WHO = "SELECT DB_NAME(), USER_NAME()";
     private static final String HAS = "SELECT HAS_PERMS_BY_NAME(?, ?, ?)";
-    private static final String PRIMARY_KEY = """
-            SELECT c.name FROM sys.indexes AS i
-            JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
-            JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
-            WHERE i.object_id = OBJECT_ID(?) AND i.is_primary_key = 1 AND k.key_ordinal > 0""";
 
     private static final List<String> WRITE = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
     private static final List<String> ALTER = List.of("SELECT", "INSERT", "UPDATE", "DELETE", "ALTER");
@@ -79,11 +74,6 @@ final class SqlServerGrants implements Grants {
     @Override
     public List<String> toWrite(TableName table, boolean alters) throws SQLException {
         return grant(lacking(Tsql.quote(table), "OBJECT", alters ? ALTER : WRITE), " ON " + Tsql.quote(table));
-    }
-
-    @Override
-    public List<String> primaryKey(TableName table) throws SQLException {
-        return session.list(PRIMARY_KEY, List.of(Tsql.quote(table)), row -> row.getString(1));
     }
 
     private List<String> lacking(String securable, String kind, List<String> permissions) throws SQLException {

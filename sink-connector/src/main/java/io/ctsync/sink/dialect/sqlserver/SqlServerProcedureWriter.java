@@ -19,8 +19,8 @@ import java.util.Map;
 record SqlServerProcedureWriter(SqlServerDialect dialect, Binding binding, WriteMode.ThroughProcedures procedures)
         implements TableWriter {
     @Override
-    public StagedTable stage(int number, boolean stamped) {
-        return dialect.stage(binding, number, stamped, this::write);
+    public StagedTable stage(int number, boolean unordered) {
+        return dialect.stage(binding, number, unordered, this::write);
     }
 
     private long[] write(List<Step> steps, ApplySql sql, StageColumns stage) throws SQLException {

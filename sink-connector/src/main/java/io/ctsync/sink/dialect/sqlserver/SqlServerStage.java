@@ -7,7 +7,7 @@ import io.ctsync.common.model.SqlType;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.sqlserver.Tsql;
 import io.ctsync.sink.dialect.Batch;
-import io.ctsync.sink.dialect.Ddl;
+import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.StagedTable;
 import io.ctsync.sink.dialect.ValueDoesNotFitException;
 import io.ctsync.sink.model.Binding;
@@ -28,17 +28,16 @@ final class SqlServerStage implements StagedTable {
     }
 
     private final SqlSession session;
-    private final Ddl ddl;
+    private final Dialect dialect;
     private final StageColumns stage;
     private final ApplySql sql;
     private final Writes writes;
     private boolean created;
 
     /** @param ledger null where the order needn't be kept per key */
-    SqlServerStage(
-            SqlSession session, Ddl ddl, Binding binding, int number, @Nullable TableName ledger, Writes writes) {
-        this.session = session;
-        this.ddl = ddl;
+    SqlServerStage(Dialect dialect, Binding binding, int number, @Nullable TableName ledger, Writes writes) {
+        this.session = dialect.session();
+        this.dialect = dialect;
         this.writes = writes;
         this.stage = new StageColumns(binding, number, ledger != null);
         this.sql = new ApplySql(binding, stage, ledger);
@@ -125,7 +124,7 @@ final class SqlServerStage implements StagedTable {
                     batch.binding(),
                     column,
                     batch.rows().get((int) (found.get() - firstSequence)).key(),
-                    ddl);
+                    dialect);
         }
     }
 

@@ -10,8 +10,8 @@ import java.util.List;
 /** Writes rows into a SQL Server table. They are always staged, since values must be converted at the server. */
 record SqlServerTableWriter(SqlServerDialect dialect, Binding binding) implements TableWriter {
     @Override
-    public StagedTable stage(int number, boolean stamped) {
-        return dialect.stage(binding, number, stamped, (steps, sql, stage) -> write(steps, sql));
+    public StagedTable stage(int number, boolean unordered) {
+        return dialect.stage(binding, number, unordered, (steps, sql, stage) -> write(steps, sql));
     }
 
     private long[] write(List<StagedTable.Step> steps, ApplySql sql) throws SQLException {

@@ -70,9 +70,10 @@ final class PublicationConstraints {
     }
 
     /** SQL Server won't change a column's type under them. The roster that follows any DDL brings them back. */
-    void dropMadeOn(TableName table) throws SQLException {
+    void dropMadeOn(TableName table, boolean renames) throws SQLException {
         if (state().members().contains(table)) {
             drop(made -> made.table().equals(table) || table.equals(made.parent()));
+            state = renames ? state().without(table) : state();
             store.write(state());
         }
     }

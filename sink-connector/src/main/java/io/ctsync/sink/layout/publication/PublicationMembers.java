@@ -12,6 +12,7 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.PublicationState;
+import io.ctsync.sink.write.BoundChange;
 import io.ctsync.sink.write.ChangeRouter;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -42,11 +43,12 @@ record PublicationMembers(
         return entries.stream().map(entry -> entry.binding().table()).toList();
     }
 
-    static PublicationMembers bind(ChangeRouter router, List<Change> members) throws SQLException {
+    static PublicationMembers bind(ChangeRouter router, List<Change> announced) throws SQLException {
         Ddl ddl = router.dialect().ddl();
         Map<TableName, Binding> bySource = new HashMap<>();
-        router.bindingsOf(members)
-                .forEach(binding -> bySource.put(binding.origin().name(), binding));
+        List<BoundChange> bound = router.bindMessages(announced);
+        bound.forEach(member -> bySource.put(member.binding().origin().name(), member.binding()));
+        List<Change> members = bound.stream().map(BoundChange::change).toList();
         // A table that began without a copy lacks parents that its children refer to.
         Map<TableName, Binding> parents = new HashMap<>(bySource);
         members.stream()

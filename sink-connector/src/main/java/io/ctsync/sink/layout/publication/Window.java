@@ -171,7 +171,7 @@ final class Window {
                 // The table layout uses the number 0.
                 int number = numbers.nextClearBit(1);
                 numbers.set(number);
-                return new Part(batch.binding(), generation, batch.writer().stage(number, true), number);
+                return new Part(batch.binding(), generation, batch.writer().stage(number, false), number);
             });
             part.stage().load(batch, sequence);
             sequence += batch.rows().size();

@@ -1,5 +1,6 @@
 package io.ctsync.sink.layout.publication;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.jdbc.SqlErrors;
@@ -84,7 +85,7 @@ final class WindowApplier {
         this.copyTracker = copyTracker;
         this.committer = committer;
         this.publicationConstraints = new PublicationConstraints(dialect, state.publication(partition.topic()));
-        router.tables().beforeRetyping(publicationConstraints::dropMadeOn);
+        router.tables().addListener(publicationConstraints::dropMadeOn);
     }
 
     List<TableName> members() throws SQLException {
@@ -107,7 +108,10 @@ final class WindowApplier {
     void apply(Window window, @Nullable List<Change> members, long version, PartitionProgress next)
             throws SQLException {
         List<Window.Part> parts = window.seal();
-        PublicationMembers roster = members == null ? null : PublicationMembers.bind(router, members);
+        // A replaced source no longer has a say in its former tables' constraints.
+        boolean hasRoster = members != null
+                && !router.config().isReplaced(members.get(0).table().origin());
+        PublicationMembers roster = hasRoster ? PublicationMembers.bind(router, requireNonNull(members)) : null;
         for (Attempt attempt : Attempt.values()) {
             try {
                 if (committer.commitRows(

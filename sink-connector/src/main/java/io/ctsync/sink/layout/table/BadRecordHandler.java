@@ -70,7 +70,7 @@ public record BadRecordHandler(
     private void reject(DecodedRecord event, Exception failure, ErrantRecordReporter reporter) throws SQLException {
         String reason = failure instanceof SQLException refused
                 ? config.endpoint().describe(refused)
-                : String.valueOf(failure.getMessage()).replaceFirst("; then restart the task.*", ".");
+                : String.valueOf(failure.getMessage()).replace(", and restart the task", "");
         try {
             // The report is awaited, since the offset that is committed next puts the record out of reach.
             reporter.report(requireNonNull(event.record()), new DataException(reason))

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Table {
     private final Database database;
     private final int id;
-    private final int schemaId;
+    private int schemaId;
     private final LocalDateTime created;
     private final @Nullable Object temporaryScope;
     private final List<Column> columns = new ArrayList<>();
@@ -86,6 +86,10 @@ public final class Table {
 
     public String fullName() {
         return database.name() + "." + schema() + "." + name;
+    }
+
+    public void moveTo(int newSchemaId) {
+        schemaId = newSchemaId;
     }
 
     public void rename(String newName) {

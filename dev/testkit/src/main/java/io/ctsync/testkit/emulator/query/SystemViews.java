@@ -3,6 +3,8 @@ package io.ctsync.testkit.emulator.query;
 import io.ctsync.testkit.emulator.catalog.ChangeTracking;
 import io.ctsync.testkit.emulator.catalog.Client;
 import io.ctsync.testkit.emulator.catalog.Database;
+import io.ctsync.testkit.emulator.catalog.Rights;
+import io.ctsync.testkit.emulator.catalog.Security;
 import io.ctsync.testkit.emulator.catalog.Table;
 import io.ctsync.testkit.emulator.sql.ObjectName;
 import io.ctsync.testkit.emulator.types.Collation;
@@ -39,6 +41,7 @@ final class SystemViews {
             Map.entry("sys.partitions", ConstraintViews::partitions),
             Map.entry("sys.security_policies", PolicyViews::policies),
             Map.entry("sys.security_predicates", PolicyViews::predicates),
+            Map.entry("sys.database_permissions", SystemViews::objectPermissions),
             Map.entry("sys.index_columns", ConstraintViews::indexColumns),
             Map.entry("sys.default_constraints", ConstraintViews::defaults),
             Map.entry("sys.check_constraints", ConstraintViews::checks),
@@ -175,5 +178,18 @@ final class SystemViews {
                         client -> Optional.ofNullable(client.blocker())
                                 .map(Client::id)
                                 .orElse(0));
+    }
+
+    /** Only those on objects. A user sees its own, and the others' with VIEW DEFINITION on the database. */
+    private static View<?> objectPermissions(Context context, Database database) {
+        Rights rights = context.rights(database);
+        boolean seesAll = rights.has("VIEW DEFINITION", Security.Securable.DATABASE);
+        List<Security.Permission> rows = database.security().permissions().keySet().stream()
+                .filter(permission -> permission.on().objectId() != 0
+                        && (seesAll || permission.grantee().equalsIgnoreCase(rights.user())))
+                .toList();
+        return new View<>(rows, database.collation())
+                .integer("class", permission -> 1)
+                .integer("major_id", permission -> permission.on().objectId());
     }
 }

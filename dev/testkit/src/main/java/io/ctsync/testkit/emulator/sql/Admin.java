@@ -29,6 +29,8 @@ public sealed interface Admin extends Statement {
 
     record DropSchema(String name, boolean ifExists) implements Admin {}
 
+    record Transfer(String schema, ObjectName table) implements Admin {}
+
     record CreateType(ObjectName name, TypeName base, boolean nullable) implements Admin {}
 
     /** CREATE OR ALTER may do either. */

@@ -35,7 +35,12 @@ final class AdminParser {
         String verb = tokens.next().upper();
         return switch (verb) {
             case "CREATE" -> create();
-            case "ALTER" -> tokens.expectAny("DATABASE", "ROLE").equals("ROLE") ? alterRole() : alterDatabase();
+            case "ALTER" ->
+                switch (tokens.expectAny("DATABASE", "ROLE", "SCHEMA")) {
+                    case "ROLE" -> alterRole();
+                    case "SCHEMA" -> transfer();
+                    default -> alterDatabase();
+                };
             case "DROP" -> drop();
             case "TRUNCATE" -> throw tokens.unexpected();
             default -> permit(verb);
@@ -115,6 +120,12 @@ final class AdminParser {
             case "LOGIN" -> new Admin.DropLogin(name);
             default -> new Admin.DropUser(name, ifExists);
         };
+    }
+
+    private Admin transfer() {
+        String schema = tokens.name();
+        tokens.expect("TRANSFER");
+        return new Admin.Transfer(schema, tokens.objectName());
     }
 
     private Admin alterRole() {

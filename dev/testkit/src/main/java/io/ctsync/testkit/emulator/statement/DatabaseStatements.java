@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** Runs the statements about databases, schemas and alias types, and hands on the others. */
 public final class DatabaseStatements {
@@ -100,6 +101,8 @@ public final class DatabaseStatements {
                 throw new SqlError(3729, "Cannot drop schema '" + drop.name() + "' because it is being referenced.");
             }
             context.transaction().put(database.schemas(), drop.name(), null);
+        } else if (statement instanceof Admin.Transfer transfer) {
+            transfer(transfer, database);
         } else if (statement instanceof Admin.DefineProcedure define) {
             new ProcedureStatements(context).define(define);
         } else if (statement instanceof Admin.DropProcedure drop) {
@@ -125,6 +128,31 @@ public final class DatabaseStatements {
         } else {
             new SecurityStatements(context).run(statement);
         }
+    }
+
+    /** It takes CONTROL on the table and ALTER on its new schema, and drops the permissions on the table. */
+    private void transfer(Admin.Transfer transfer, Database database) {
+        Table table = context.findTable(transfer.table());
+        int schemaId = database.schema(transfer.schema());
+        Rights rights = context.rights(database);
+        if (table == null
+                || !rights.has("CONTROL", table)
+                || !rights.has("ALTER", Security.Securable.schema(schemaId))) {
+            throw new SqlError(
+                    15151,
+                    16,
+                    "Cannot find the object '" + transfer.table().name()
+                            + "', because it does not exist or you do not have permission.");
+        }
+        TableStatements tables = new TableStatements(context);
+        tables.claimName(database, schemaId, table.name());
+        Table moved = tables.edit(table);
+        moved.moveTo(schemaId);
+        context.transaction().define(moved);
+        Map<Security.Permission, Boolean> permissions = database.security().permissions();
+        List.copyOf(permissions.keySet()).stream()
+                .filter(permission -> permission.on().objectId() == table.id())
+                .forEach(permission -> context.transaction().put(permissions, permission, null));
     }
 
     private void requireNoTransaction() {

@@ -1,0 +1,40 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.check.Finding;
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.dialect.Dependent;
+import java.util.List;
+
+/**
+ * What makes a table follow its source.
+ *
+ * @param changes what the source changed of its types and its key, in words; empty if it was neither
+ * @param isLeftToUser whether the sink may not run the statements itself
+ * @param discards whether they delete rows or clear values
+ * @param dependents what may stand in their way
+ */
+public record Migration(
+        List<String> statements, String changes, boolean isLeftToUser, boolean discards, List<Dependent> dependents) {
+    static Migration of(List<String> statements) {
+        return new Migration(statements, "", false, false, List.of());
+    }
+
+    /** All that the user must run in the sink's place. */
+    List<String> script() {
+        return Dependent.around(dependents, statements).stream()
+                .map(statement -> statement + ";")
+                .toList();
+    }
+
+    /** @param why what keeps the sink from following, as the end of a sentence */
+    Finding asFinding(TableName table, String why) {
+        return Finding.Code.TABLE_SHAPE.at(
+                table,
+                "The source changed " + changes + ", and " + why
+                        + (discards
+                                ? "; these statements discard the rows or values that no longer fit, until a copy brings the source's."
+                                : ".")
+                        + Dependent.sentence(dependents),
+                script());
+    }
+}
