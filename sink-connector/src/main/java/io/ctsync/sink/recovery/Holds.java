@@ -77,7 +77,9 @@ public final class Holds {
     private String reasonOf(RuntimeException failure) {
         String reason = String.valueOf(failure.getMessage());
         return config.isolatesFailures()
-                ? reason.replaceAll("(?:[;,] (?:and )?then restart the task[^.]*| Restart the task once[^.]*\\.)", "")
+                ? reason.replaceAll(
+                        "(?:, and restart the task|[;,] (?:and )?then restart the task[^.]*| Restart the task once[^.]*\\.)",
+                        "")
                 : reason;
     }
 

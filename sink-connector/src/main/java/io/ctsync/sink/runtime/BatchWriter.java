@@ -190,6 +190,9 @@ public final class BatchWriter implements AutoCloseable {
                 attempts.run(Hold.Subject.of(table), () -> digests.verifyIfReady(table));
             }
             housekeeping.run(isRound, !publications.hasStagedRows());
+            if (isRound) {
+                tables.layout().pruneLedgers();
+            }
         }
         partitionOffsets.batchDone();
     }

@@ -1,9 +1,12 @@
 package io.ctsync.sink.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.common.check.Advice;
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
+import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
@@ -50,6 +53,9 @@ public final class DestinationTables {
     private final UnitOfWork work;
     private final Map<RecordShape, TableWriter> writers = new HashMap<>();
 
+    /** For the shapes of a table's former names, the generation under its present one. */
+    private final Map<RecordShape, Long> formerNames = new HashMap<>();
+
     public DestinationTables(Dialect dialect, SinkConfig config, UnitOfWork work, StateTables state, CopyNeeds needs) {
         this.replicas = new ReplicaWatch(dialect, config, state, needs);
         this.dialect = dialect;
@@ -90,6 +96,21 @@ public final class DestinationTables {
         }
         boolean consistent = shapes.stream().allMatch(shape -> Objects.equals(bound.get(shape), writers.get(shape)));
         return consistent ? bound : bind(shapes);
+    }
+
+    /** For a record that {@link #bind} left out. A table that gets a former name back resumes that name's generation, and so needs a copy. */
+    public void passOver(RecordShape shape, RecordVersion stamp) throws SQLException {
+        Long present = formerNames.get(shape);
+        if (present != null && stamp.relapsesFrom(present)) {
+            formerNames.remove(shape);
+            work.run(() -> {
+                store.lock();
+                replicas.markRenamed(
+                        new Feed(
+                                planner.wantedName(shape.table()), shape.table().origin()),
+                        stamp.generation());
+            });
+        }
     }
 
     /** For before the sink's own tables are created, so that a sink that was pointed at its source writes nothing there. */
@@ -193,6 +214,11 @@ public final class DestinationTables {
         } else if (move != null) {
             migrator.move(move, shape.table().origin());
             writers.values().removeIf(other -> other.binding().table().equals(move.from()));
+            if (!shape.fullCopy()) {
+                replicas.markRenamed(
+                        new Feed(move.to(), shape.table().origin()),
+                        requireNonNull(shape.stamp()).generation());
+            }
         }
         TablePlan plan = planner.plan(shape);
         if (deletesFromNoTable(shape, plan)) {
@@ -220,7 +246,12 @@ public final class DestinationTables {
     }
 
     private boolean isSuperseded(RecordShape shape) throws SQLException {
-        return planner.isSuperseded(shape) || renames.laterName(shape).isPresent();
+        if (planner.isSuperseded(shape)) {
+            return true;
+        }
+        Optional<TableRenames.Known> later = renames.laterName(shape);
+        later.ifPresent(known -> formerNames.put(shape, known.lineage().generation()));
+        return later.isPresent();
     }
 
     /** A key alone is too little to create a table from. */

@@ -51,6 +51,15 @@ final class ReplicaWatch {
         }
     }
 
+    /** For a source table that has no replica under this name, and goes on under it without a copy. */
+    void markRenamed(Feed feed, long generation) throws SQLException {
+        if (state.replicas().read(feed.origin()) == null) {
+            needs.store(
+                    null,
+                    new Replica(feed, 0, 0, generation, false, "Its source table was renamed, and no copy followed."));
+        }
+    }
+
     void stopAtFirstLoss() {
         needs.stopAtFirst();
     }

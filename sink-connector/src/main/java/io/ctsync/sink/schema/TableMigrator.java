@@ -12,6 +12,7 @@ import io.ctsync.sink.model.TargetColumn;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
+import io.ctsync.sink.state.Hold;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.StateTables;
 import java.sql.SQLException;
@@ -120,6 +121,8 @@ public final class TableMigrator {
         dialect.ledger().drop(table, former.origin(), key);
         if (isHandover) {
             state.replicas().forget(former.origin());
+            state.notices().forget(former.origin());
+            state.holds().delete(Hold.Subject.of(former.origin()));
         }
     }
 }

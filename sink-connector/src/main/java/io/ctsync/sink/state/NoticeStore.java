@@ -94,6 +94,16 @@ public record NoticeStore(SqlSession session, StateSql sql, String sinkId) {
                 .isPresent();
     }
 
+    /** For a source table whose place another has taken. */
+    public void forget(Origin table) throws SQLException {
+        List<String> types = List.of(
+                ControlRecord.DEFINITION,
+                ControlRecord.typeOf(ControlMessage.CopyStarted.class),
+                ControlRecord.typeOf(ControlMessage.CopyFinished.class),
+                ControlRecord.typeOf(ControlMessage.Resent.class));
+        session.updateEach(sql.of(StateSql.DELETE_NOTICE), types, type -> List.of(id(table, type)));
+    }
+
     public void clear() throws SQLException {
         session.call(sql.of(StateSql.CLEAR_NOTICES), List.of(sinkId));
     }

@@ -66,6 +66,11 @@ public record ReplicaStore(SqlSession session, StateSql sql, String sink) {
                 List.of(count.rows(), count.timeMs(), id(replica.source()), replica.generation()));
     }
 
+    /** For a source table whose place another has taken. */
+    public void forget(Origin source) throws SQLException {
+        session.call(sql.of(StateSql.DELETE_REPLICA), List.of(id(source)));
+    }
+
     /** Notes that a verification has found the table equal. */
     public void verified(Origin source, long timeMs) throws SQLException {
         session.call(sql.of(StateSql.UPDATE_VERIFIED), List.of(timeMs, id(source)));

@@ -56,6 +56,7 @@ record StateSql(Ddl ddl, String schema) {
     static final String READ_HOLDS = "SELECT state FROM {holds} WHERE sink_id = ?";
     static final String UPDATE_HOLD = "UPDATE {holds} SET sink_id = ?, state = ? WHERE id = ?";
     static final String INSERT_HOLD = "INSERT INTO {holds} (sink_id, state, id) VALUES (?, ?, ?)";
+    static final String DELETE_NOTICE = "DELETE FROM {notices} WHERE id = ?";
     static final String DELETE_HOLD = "DELETE FROM {holds} WHERE id = ?";
     static final String INSERT_FORMAT = "INSERT INTO {format} (version) VALUES (?)";
     static final String READ_FORMAT = "SELECT version FROM {format}";

@@ -1,5 +1,7 @@
 package io.ctsync.sink.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.TableWriter;
@@ -31,11 +33,6 @@ public record ChangeRouter(SinkConfig config, Dialect dialect, DestinationTables
         return routed;
     }
 
-    /** These control records with their tables, in the same order, but without those that are superseded. */
-    public List<BoundChange> bindMessages(List<Change> messages) throws SQLException {
-        return bind(messages);
-    }
-
     /** Returns whether some value needed one. */
     private boolean addExactColumn(List<BoundChange> changes) throws SQLException {
         for (BoundChange routed : changes) {
@@ -53,7 +50,8 @@ public record ChangeRouter(SinkConfig config, Dialect dialect, DestinationTables
         return false;
     }
 
-    private List<BoundChange> bind(List<Change> changes) throws SQLException {
+    /** These changes or control records with their tables, in the same order, but without those that are left out. */
+    public List<BoundChange> bind(List<Change> changes) throws SQLException {
         // Neighbours mostly have the same shape, and comparing shapes by value costs more than applying a row.
         List<RecordShape> shapes = new ArrayList<>(changes.size());
         Set<RecordShape> distinct = new LinkedHashSet<>();
@@ -72,6 +70,8 @@ public record ChangeRouter(SinkConfig config, Dialect dialect, DestinationTables
             writer = i > 0 && shapes.get(i) == shapes.get(i - 1) ? writer : writers.get(shapes.get(i));
             if (writer != null) {
                 routed.add(new BoundChange(changes.get(i), writer));
+            } else if (changes.get(i).stamp() != null) {
+                tables.passOver(shapes.get(i), requireNonNull(changes.get(i).stamp()));
             }
         }
         return routed;

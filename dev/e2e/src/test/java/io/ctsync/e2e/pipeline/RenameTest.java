@@ -157,6 +157,35 @@ class RenameTest {
         p.until(() -> assertThat(p.rows("SELECT id FROM dbo.t")).containsExactly("b", "c"));
     }
 
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aTableThatGetsItsFormerNameBackNeedsACopy(Layout layout, Destination destination) {
+        start(layout, destination, false);
+        atSource("u", "EXEC sp_rename 't', 'u'", "DELETE u WHERE id = 'a'");
+        assertEqual("dbo", "u");
+        atSource("t", "EXEC sp_rename 'u', 't'", "DELETE t WHERE id = 'b'");
+
+        assertThat(Stops.after(p)).contains("was renamed, and no copy followed").endsWith("Run: ctsync resync dbo.t");
+        p.source.markForCopy("t").start();
+
+        assertEqual("dbo", "t");
+        assertThat(tables()).containsExactly("dbo|t");
+        assertThat(p.rows("SELECT needs_copy FROM ctsync.ctsync_replicas")).containsExactly("");
+    }
+
+    @Test
+    void aRenameWithoutACopyIsNotPassedOffAsWhole() {
+        start(Layout.TABLE, Destination.POSTGRES, false);
+        p.source.stop();
+        p.from.execute("EXEC sp_rename 't', 'u'", "DELETE u WHERE id = 'a'");
+        p.source.with("snapshot.mode", "no_data").start().catchUp("u");
+
+        assertThat(Stops.after(p)).endsWith("Run: ctsync resync dbo.u");
+        p.source.markForCopy("u").start();
+
+        assertEqual("dbo", "u");
+    }
+
     @Test
     void aMoveThatWouldDropPermissionsIsLeftToTheUser() {
         start(Layout.TABLE, Destination.SQLSERVER, false);

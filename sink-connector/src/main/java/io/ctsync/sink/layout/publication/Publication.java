@@ -7,7 +7,6 @@ import io.ctsync.common.wire.ControlMessage;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SequenceNumber;
 import io.ctsync.sink.metrics.SinkMetrics;
-import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.GapException;
@@ -19,6 +18,7 @@ import io.ctsync.sink.state.AppliedVersion;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.TopicState;
+import io.ctsync.sink.write.BoundChange;
 import io.ctsync.sink.write.OffsetCommitter;
 import io.ctsync.sink.write.Verifier;
 import java.sql.SQLException;
@@ -259,11 +259,11 @@ final class Publication {
     }
 
     private void verify(List<Change> digests) throws SQLException {
-        List<Binding> bindings = verifier.router().bindingsOf(digests);
+
         List<Verifier.Result> results = new ArrayList<>();
-        for (int i = 0; i < digests.size(); i++) {
-            Change digest = digests.get(i);
-            verifier.compare(bindings.get(i), requireNonNull(digest.stamp()), (ControlMessage.Content)
+        for (BoundChange bound : verifier.router().bind(digests)) {
+            Change digest = bound.change();
+            verifier.compare(bound.binding(), requireNonNull(digest.stamp()), (ControlMessage.Content)
                             requireNonNull(digest.notice()))
                     .ifPresent(results::add);
         }

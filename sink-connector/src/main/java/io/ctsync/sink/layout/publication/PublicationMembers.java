@@ -46,7 +46,7 @@ record PublicationMembers(
     static PublicationMembers bind(ChangeRouter router, List<Change> announced) throws SQLException {
         Ddl ddl = router.dialect().ddl();
         Map<TableName, Binding> bySource = new HashMap<>();
-        List<BoundChange> bound = router.bindMessages(announced);
+        List<BoundChange> bound = router.bind(announced);
         bound.forEach(member -> bySource.put(member.binding().origin().name(), member.binding()));
         List<Change> members = bound.stream().map(BoundChange::change).toList();
         // A table that began without a copy lacks parents that its children refer to.

@@ -1,6 +1,5 @@
 package io.ctsync.sink.layout.publication;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.ctsync.common.jdbc.SqlErrors;
@@ -108,10 +107,7 @@ final class WindowApplier {
     void apply(Window window, @Nullable List<Change> members, long version, PartitionProgress next)
             throws SQLException {
         List<Window.Part> parts = window.seal();
-        // A replaced source no longer has a say in its former tables' constraints.
-        boolean hasRoster = members != null
-                && !router.config().isReplaced(members.get(0).table().origin());
-        PublicationMembers roster = hasRoster ? PublicationMembers.bind(router, requireNonNull(members)) : null;
+        PublicationMembers roster = members == null ? null : PublicationMembers.bind(router, members);
         for (Attempt attempt : Attempt.values()) {
             try {
                 if (committer.commitRows(

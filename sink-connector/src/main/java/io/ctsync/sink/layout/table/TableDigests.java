@@ -18,6 +18,7 @@ import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.UnitOfWork;
+import io.ctsync.sink.write.BoundChange;
 import io.ctsync.sink.write.CopyTracker;
 import io.ctsync.sink.write.Verifier;
 import java.sql.SQLException;
@@ -69,8 +70,9 @@ public record TableDigests(
                     || ends.ends().keySet().stream()
                             .anyMatch(partition -> partition.topic().equals(notice.topic()));
             if (hasEnds && work.get(() -> standsAt(digest, notice))) {
-                Binding binding = verifier.router().bindingsOf(List.of(digest)).get(0);
-                work.run(() -> verify(binding, digest, notice));
+                for (BoundChange bound : verifier.router().bind(List.of(digest))) {
+                    work.run(() -> verify(bound.binding(), digest, notice));
+                }
             }
         }
         pending.remove(table);

@@ -61,6 +61,7 @@ public final class TableLayout {
     private final OffsetCommitter committer;
     private final SinkMetrics metrics;
     private final Generations generations;
+    private final LedgerPruner pruner;
     private final boolean takesDefinitions;
     private final Set<TableName> checked = new HashSet<>();
     private @Nullable Batch applying;
@@ -82,6 +83,7 @@ public final class TableLayout {
         this.generations = generations;
         this.committer = committer;
         this.metrics = metrics;
+        this.pruner = new LedgerPruner(work, state);
         this.takesDefinitions = !router.config().naming().dependsOnTopic();
     }
 
@@ -117,6 +119,10 @@ public final class TableLayout {
                     "Dropped {} records that newer ones had overtaken, as happens when a replaced source task is slow to stop.",
                     admitted.stale().size());
         }
+    }
+
+    public void pruneLedgers() throws SQLException {
+        pruner.run();
     }
 
     /** Applies control records whose offsets were committed while their table was held. */
@@ -164,6 +170,7 @@ public final class TableLayout {
             for (Batch part : table.batches()) {
                 counts = counts.plus(apply(part, states, spares));
                 revisions.put(table.table(), part.binding().revision());
+                pruner.note(part.binding());
             }
             if (!spares) {
                 entries.add(SyncLog.Entry.applied(table.table(), table.versions(), counts, ""));
