@@ -133,7 +133,7 @@ public final class RecordReader {
             }
             SourceTable table =
                     new SourceTable(SourceBlock.origin(source), record.topic(), ControlRecord.columns(value), false);
-            VersionRange time = notice instanceof ControlMessage.Call
+            VersionRange time = notice instanceof ControlMessage.Call || notice instanceof ControlMessage.Digest
                     ? new VersionRange(0, 0, source.getInt64("ts_ms"), false)
                     : VersionRange.UNKNOWN;
             return Change.defining(table, stamp, notice).withVersions(time, false);

@@ -17,7 +17,16 @@ enum Fault {
     DESTINATION_REFUSAL(3, 12),
     DESTINATION_HANG(Link.SOCKET_TIMEOUT_SECONDS + 3, Link.SOCKET_TIMEOUT_SECONDS + 8),
     TASKS_MAX(0, 0),
-    TRUNCATE(0, 0);
+    TRUNCATE(0, 0),
+    DROP_TABLE(0, 0),
+    EMPTY_TABLE(0, 0),
+    EDIT_ROWS(0, 0),
+    CHANGE_MAPPING(8, 12),
+    CHANGE_KEY(0, 0),
+    EXPIRE_RECORDS(4, 8),
+    ADD_PARTITIONS(0, 0),
+    CLONE_SOURCE(8, 12),
+    REVOKE_RIGHTS(6, 12);
 
     private final int leastSeconds;
     private final int mostSeconds;
@@ -25,6 +34,11 @@ enum Fault {
     Fault(int leastSeconds, int mostSeconds) {
         this.leastSeconds = leastSeconds;
         this.mostSeconds = mostSeconds;
+    }
+
+    /** Whether a person causes it, so that a mirror may rightly differ until it has been mended. */
+    boolean isOperators() {
+        return compareTo(DROP_TABLE) >= 0;
     }
 
     Duration length(Random random) {

@@ -35,6 +35,7 @@ record Injector(Console console, Rig rig, Random random) {
             case DESTINATION_HANG -> disturb(destinations, TcpProxy::hang, length);
             case TASKS_MAX -> rig.connectors.forEach(this::changeTasks);
             case TRUNCATE -> truncate();
+            default -> new Operator(rig).cause(fault, () -> letPass(length));
         }
     }
 

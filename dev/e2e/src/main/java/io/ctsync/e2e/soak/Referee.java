@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 import io.ctsync.e2e.demo.Comparison;
 import io.ctsync.e2e.demo.Console;
 import io.ctsync.e2e.demo.DemoTable;
-import io.ctsync.e2e.demo.Layout;
 import io.ctsync.e2e.demo.TableReader;
 import io.ctsync.testkit.UncheckedSqlException;
 import java.time.Duration;
@@ -46,9 +45,7 @@ record Referee(Console console, Rig rig, Supervisor supervisor, Tally tally) {
         long version = rig.workload.version();
         awaitEach(
                 "was not verified at version " + version,
-                rig.replicas.stream()
-                        .filter(replica -> replica.layout() == Layout.PUBLICATION)
-                        .toList(),
+                rig.replicas,
                 replica -> replica.mirror().log().tablesVerifiedSince(version) >= DemoTable.ALL.size());
         compare();
         noteMismatches();

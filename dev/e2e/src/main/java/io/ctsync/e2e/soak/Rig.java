@@ -2,6 +2,7 @@ package io.ctsync.e2e.soak;
 
 import static org.awaitility.Awaitility.await;
 
+import io.ctsync.e2e.demo.DemoTable;
 import io.ctsync.e2e.demo.Layout;
 import io.ctsync.e2e.demo.Mirror;
 import io.ctsync.e2e.demo.Workload;
@@ -22,7 +23,10 @@ import java.util.Map;
 final class Rig {
     static final int SESSION_TIMEOUT_SECONDS = 6;
     static final int BROKER_SESSION_SECONDS = 9;
+    static final String SOURCE_USER = "soak_source";
+    private static final String SOURCE_PASSWORD = "Only-f0r-the-soak";
 
+    private static final String SIGNALS = "signal.kafka.bootstrap.servers";
     private static final Duration WRITE_PAUSE = Duration.ofMillis(150);
     /** The emulator holds the sync log in memory. It is read after each fault, well within this time. */
     private static final Duration LOG_RETENTION = Duration.ofMinutes(20);
@@ -64,6 +68,12 @@ final class Rig {
         database.execute("ALTER DATABASE " + database.name() + " SET CHANGE_TRACKING (CHANGE_RETENTION = 30 MINUTES)");
         source = database;
         workload = resources.open(() -> new Workload(database, seed));
+        database.execute(
+                "CREATE LOGIN " + SOURCE_USER + " WITH PASSWORD = '" + SOURCE_PASSWORD + "'",
+                "CREATE USER " + SOURCE_USER + " FOR LOGIN " + SOURCE_USER);
+
+        DemoTable.ALL.forEach(table ->
+                database.execute("GRANT SELECT, VIEW CHANGE TRACKING ON dbo." + table.name() + " TO " + SOURCE_USER));
         workload.start(WRITE_PAUSE);
     }
 
@@ -81,8 +91,13 @@ final class Rig {
         Map<String, String> config =
                 layout.sourceConfig(sourceLink.to(source), stack.endpoints().registry());
         config.put("topic.prefix", prefix);
-        if (layout == Layout.PUBLICATION) {
-            config.put("verification.interval.ms", "15000");
+        config.put("connection.user", SOURCE_USER);
+        config.put("connection.password", SOURCE_PASSWORD);
+        config.put("verification.interval.ms", "15000");
+        config.put(SIGNALS, stack.endpoints().kafka());
+        if (layout == Layout.TABLE) {
+            // Kafka deletes no records on request from a topic that is only compacted.
+            config.put("topic.creation.default.cleanup.policy", "compact,delete");
         }
         if (copyWhenNeeded) {
             config.put("snapshot.mode", "when_needed");
@@ -97,6 +112,9 @@ final class Rig {
         Map<String, String> config =
                 mirror.sinkConfig(link.to(database), stack.endpoints().registry());
         config.put("topics.regex", prefix(layout) + "\\..*");
+        config.put(SIGNALS, stack.endpoints().kafka());
+        config.put("verification.repair", "true");
+        config.put("repair.backoff.ms", "10000");
         config.put("log.retention.ms", Long.toString(LOG_RETENTION.toMillis()));
         configure(prefix(layout) + "-sink-" + kind, config);
         replicas.add(new Replica(layout, mirror));

@@ -71,7 +71,9 @@ public final class Soak implements Callable<Integer> {
         console.step("Starting the stack with two workers and --seed " + seed + "; the logs are in " + logs);
         try (Resources resources = new Resources()) {
             Rig rig = new Rig(resources, logs, seed);
-            layouts.each().forEach(layout -> rig.addPipeline(layout, faults.contains(Fault.TRUNCATE)));
+            layouts.each()
+                    .forEach(layout -> rig.addPipeline(
+                            layout, faults.contains(Fault.TRUNCATE) || faults.contains(Fault.CHANGE_KEY)));
             console.step("Registered " + String.join(", ", rig.connectors.keySet()));
             Supervisor supervisor = new Supervisor(console, rig, tally);
             try {

@@ -16,6 +16,7 @@ final class Tally {
     private final Map<String, Integer> restarts = new TreeMap<>();
     private final Map<String, Integer> loggedFailures = new TreeMap<>();
     private final Set<String> mismatches = new LinkedHashSet<>();
+    private final Set<String> provokedMismatches = new LinkedHashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
     private int comparisons;
     private long rowsCompared;
@@ -46,7 +47,9 @@ final class Tally {
     }
 
     void mismatch(String text) {
-        mismatches.add(text);
+        boolean isProvoked =
+                provokedMismatches.contains(text) || unchecked.stream().anyMatch(Fault::isOperators);
+        (isProvoked ? provokedMismatches : mismatches).add(text);
     }
 
     void problem(String text) {
@@ -68,7 +71,8 @@ final class Tally {
         lines.add("Changes written: " + changes);
         lines.add("Rows compared: " + rowsCompared + " in " + comparisons + " comparisons");
         lines.add("Rows wrong: " + rowsWrong);
-        lines.add("Mismatches in the sync logs: " + mismatches.size());
+        lines.add("Mismatches that followed an operator's fault: " + provokedMismatches.size());
+        lines.add("Other mismatches in the sync logs: " + mismatches.size());
         mismatches.forEach(mismatch -> lines.add("  " + mismatch));
         lines.addAll(problems);
         lines.add(passed() ? "OK" : "FAILED");

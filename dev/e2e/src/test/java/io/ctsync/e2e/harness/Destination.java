@@ -36,7 +36,7 @@ public enum Destination {
         return pick("[" + name.replace("]", "]]") + "]", '"' + name.replace("\"", "\"\"") + '"');
     }
 
-    static Destination of(TestDatabase database) {
+    public static Destination of(TestDatabase database) {
         return database.jdbcUrl().isPostgres() ? POSTGRES : SQLSERVER;
     }
 }

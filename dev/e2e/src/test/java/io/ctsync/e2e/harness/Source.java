@@ -185,6 +185,18 @@ public final class Source implements AutoCloseable {
         }
     }
 
+    /** For a source that is {@link #clockedBy} a group: runs cycles until three in a row have sent nothing. */
+    public void stepUntilQuiet() {
+        for (int quietCycles = 0; quietCycles < 3; ) {
+            int before = topics.all().size();
+            clocks.stepAll();
+            for (int sent = -1; sent < topics.all().size(); poll()) {
+                sent = topics.all().size();
+            }
+            quietCycles = topics.all().size() == before ? quietCycles + 1 : 0;
+        }
+    }
+
     public void pollUntil(BooleanSupplier condition) {
         Pipeline.patiently().until(() -> {
             if (!condition.getAsBoolean()) {

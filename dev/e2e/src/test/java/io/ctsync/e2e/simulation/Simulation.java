@@ -190,15 +190,10 @@ final class Simulation implements AutoCloseable {
 
     /** With no more writes or faults, until a cycle sends nothing. */
     private void converge() throws SQLException {
-        int quietCycles = 0;
-        while (quietCycles < 3) {
-            int before = p.topics.all().size();
-            clocks.stepAll();
-            for (int sent = -1; sent < p.topics.all().size(); p.source.poll()) {
-                sent = p.topics.all().size();
-            }
-            quietCycles = p.topics.all().size() == before ? quietCycles + 1 : 0;
-        }
+        p.source.stepUntilQuiet();
+        // A busy table rests for a moment after its digest.
+        clocks.live().forEach(clock -> clock.advance(Duration.ofSeconds(4)));
+        p.source.stepUntilQuiet();
         for (int sink : List.of(0, 1, 0)) {
             sinks.get(sink).drain(partitionsOf(sink));
             guarantees.check();

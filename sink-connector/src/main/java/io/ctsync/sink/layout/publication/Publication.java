@@ -70,6 +70,9 @@ final class Publication {
     /** Whether the next record begins a copy of every table, so that it needn't follow the last. */
     private boolean restarts;
 
+    /** The last run whose roster was checked for relapses. */
+    private long checkedRun;
+
     /** That of the last checkpoint that was read. */
     private @Nullable RecordVersion lastCheckpoint;
 
@@ -214,7 +217,7 @@ final class Publication {
         RecordVersion newer = Objects.requireNonNullElse(
                 lastCheckpoint,
                 new RecordVersion(0, 0, false, 0, 0, appliedVersion().version(), null, 0));
-        if (committer.work().get(() -> rivals.victimOf(dropped, newer)).isPresent()) {
+        if (committer.work().get(() -> rivals.isLoss(dropped, newer))) {
             throw new GapException("Two sources have written to the topic " + partition.topic()
                     + ", so the changes of one were dropped. Remove the second one.");
         }
@@ -251,6 +254,10 @@ final class Publication {
         PartitionProgress next = past(
                 event,
                 (startsOver ? AppliedVersion.NOWHERE : appliedVersion()).after(stamp.asOf(), window.newestRow()));
+        if (roster != null && stamp.run() != checkedRun) {
+            committer.work().run(() -> rivals.markRelapses(requireNonNull(roster)));
+            checkedRun = stamp.run();
+        }
         applier.apply(window, roster, stamp.asOf(), next);
         roster = null;
         if (!digests.isEmpty()) {

@@ -79,7 +79,7 @@ public final class PublicationLayout {
         return new Publication(
                 partition,
                 detour,
-                new RivalCheck(state),
+                new RivalCheck(state.replicas(), copies.needs()),
                 new Window(router, work, state.lineage(), stageNumbers),
                 new WindowApplier(partition, router, work, state, copies, committer),
                 verifier,

@@ -15,6 +15,7 @@ import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.recovery.RivalCheck;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
@@ -128,7 +129,7 @@ public final class Generations {
             copies.register(feed);
         } else if (stamp != null && relapses(state, routed.change())) {
             copies.store().write(state.relapsedBy(stamp.run()));
-            copies.distrust(state, "Its source began a new copy, and then went back to an earlier offset.");
+            copies.distrust(state, RivalCheck.RELAPSE);
         }
         if (state != null
                 && stamp != null

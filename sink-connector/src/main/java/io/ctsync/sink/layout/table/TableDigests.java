@@ -10,6 +10,7 @@ import io.ctsync.sink.cluster.Cluster;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.model.Binding;
 import io.ctsync.sink.model.Change;
+import io.ctsync.sink.recovery.RivalCheck;
 import io.ctsync.sink.recovery.TopicEnds;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.Feed;
@@ -69,6 +70,7 @@ public record TableDigests(
             boolean hasEnds = notice.content().rows() == 0
                     || ends.ends().keySet().stream()
                             .anyMatch(partition -> partition.topic().equals(notice.topic()));
+            work.run(() -> new RivalCheck(state.replicas(), copies.needs()).markIfOvertaken(digest));
             if (hasEnds && work.get(() -> standsAt(digest, notice))) {
                 for (BoundChange bound : verifier.router().bind(List.of(digest))) {
                     work.run(() -> verify(bound.binding(), digest, notice));

@@ -22,7 +22,6 @@ import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.CopyStore;
 import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
-import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
 import io.ctsync.sink.state.UnitOfWork;
@@ -57,7 +56,7 @@ public final class TableLayout {
     private final UnitOfWork work;
     private final StateTables state;
     private final LineageStore lineage;
-    private final CopyNeeds needs;
+    private final RivalCheck rivals;
     private final OffsetCommitter committer;
     private final SinkMetrics metrics;
     private final Generations generations;
@@ -79,7 +78,7 @@ public final class TableLayout {
         this.work = work;
         this.state = state;
         this.lineage = state.lineage();
-        this.needs = needs;
+        this.rivals = new RivalCheck(state.replicas(), needs);
         this.generations = generations;
         this.committer = committer;
         this.metrics = metrics;
@@ -150,11 +149,8 @@ public final class TableLayout {
         for (Change change : lastByTable.values()) {
             RecordVersion newer =
                     state.notices().definitionOf(change.table().origin()).orElse(null);
-            Replica victim = newer == null
-                    ? null
-                    : new RivalCheck(state).victimOf(change, newer).orElse(null);
-            if (victim != null) {
-                needs.mark(victim.feed(), victim.generation(), RivalCheck.REASON);
+            if (newer != null && rivals.isLoss(change, newer)) {
+                rivals.markIfOvertaken(change);
             }
         }
     }
