@@ -19,6 +19,9 @@ public final class RecordQueue {
     /** Waking poll() costs more than making a record, and in exactly-once mode each poll is a transaction. */
     private static final int WORTH_WAKING = 500;
 
+    /** Reading a row and converting it each take several times its size, so one of this size shares the heap with no other. */
+    private static final long HUGE_BYTES = 8 << 20;
+
     private record Item(SourceRecord record, long bytes) {}
 
     /** What it holds now, and how many records have come and gone. */
@@ -36,6 +39,7 @@ public final class RecordQueue {
     private long taken;
     private long released;
     private long waitedNanos;
+    private boolean hugeOnItsWay;
     private boolean closed;
     private @Nullable ConnectException failure;
 
@@ -44,9 +48,14 @@ public final class RecordQueue {
         this.stallLimit = stallLimit;
     }
 
+    /** Whether a row of this size keeps the queue full until Kafka has it. */
+    public static boolean isHuge(long valueBytes) {
+        return valueBytes >= HUGE_BYTES;
+    }
+
     /** Comes before each snapshot, when waiting costs the server nothing. */
     public synchronized void awaitRoom() throws InterruptedException {
-        while (bytes >= capacityBytes && !closed) {
+        while (isFull() && !closed) {
             wait();
         }
         waitedNanos = 0;
@@ -55,7 +64,7 @@ public final class RecordQueue {
     /** Comes before each row. It throws {@link Stalled} once this snapshot's waits add up to the limit. */
     public synchronized void awaitRoomInSnapshot() {
         try {
-            while (bytes >= capacityBytes && !closed) {
+            while (isFull() && !closed) {
                 if (waitedNanos >= stallLimit.toNanos()) {
                     throw new Stalled();
                 }
@@ -76,7 +85,11 @@ public final class RecordQueue {
         }
         items.add(new Item(record, valueBytes + RECORD_OVERHEAD));
         bytes += valueBytes + RECORD_OVERHEAD;
-        if (items.size() == WORTH_WAKING || bytes >= capacityBytes) {
+        if (isHuge(valueBytes) && record instanceof WatchedRecord watched) {
+            hugeOnItsWay = true;
+            watched.watch(where -> hugeWritten());
+        }
+        if (items.size() == WORTH_WAKING || isFull()) {
             notifyAll();
         }
     }
@@ -91,7 +104,7 @@ public final class RecordQueue {
 
     /** The reader's failure is thrown once the records before it have been taken. */
     public synchronized List<SourceRecord> take(int limit, Duration patience) throws InterruptedException {
-        boolean ready = items.size() >= WORTH_WAKING || bytes >= capacityBytes || taken < released;
+        boolean ready = items.size() >= WORTH_WAKING || (isFull() && !items.isEmpty()) || taken < released;
         if (!ready && failure == null && !closed) {
             TimeUnit.NANOSECONDS.timedWait(this, patience.toNanos());
         }
@@ -127,6 +140,15 @@ public final class RecordQueue {
 
     public synchronized void close() {
         closed = true;
+        notifyAll();
+    }
+
+    private boolean isFull() {
+        return bytes >= capacityBytes || hugeOnItsWay;
+    }
+
+    private synchronized void hugeWritten() {
+        hugeOnItsWay = false;
         notifyAll();
     }
 }

@@ -1,7 +1,9 @@
 package io.ctsync.source.table;
 
 import io.ctsync.common.jdbc.SqlSession;
+import io.ctsync.common.types.ValueSize;
 import io.ctsync.common.wire.ControlRecord;
+import io.ctsync.source.emit.RecordQueue;
 import io.ctsync.source.emit.RowEvent;
 import io.ctsync.source.emit.TableRecords;
 import io.ctsync.source.position.Position;
@@ -52,6 +54,11 @@ final class RowEmitter {
                 flush();
                 held = event;
                 count++;
+                if (RecordQueue.isHuge(ValueSize.of(event.values()))) {
+                    // The next row is read only once this one has left the heap.
+                    flush();
+                    output.awaitRoom();
+                }
             });
             return true;
         } catch (Enough e) {

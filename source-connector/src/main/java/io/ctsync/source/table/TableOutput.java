@@ -70,7 +70,7 @@ final class TableOutput {
         // Only the tombstone moves the offset, so that a crash between the two can't lose it.
         WatchedRecord record = records.change(event, now, withTombstone ? position : carried(next));
         long bytes = ValueSize.of(event.values());
-        task.queue().awaitRoomInSnapshot();
+        awaitRoom();
         task.rowLimit().check(records, event, bytes, record);
         if (event.op().equals(Envelope.READ) && !task.isPublication()) {
             record.watch(endOffsets::written);
@@ -81,6 +81,10 @@ final class TableOutput {
         if (withTombstone) {
             add(records.tombstone(record, carried(next)), 0, next);
         }
+    }
+
+    void awaitRoom() {
+        task.queue().awaitRoomInSnapshot();
     }
 
     void sendControl(TableRecords records, String type, DatabaseVersion now, Position next) {

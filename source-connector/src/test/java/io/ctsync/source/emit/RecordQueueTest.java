@@ -1,6 +1,8 @@
 package io.ctsync.source.emit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.List;
@@ -9,7 +11,10 @@ import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -42,5 +47,18 @@ class RecordQueueTest {
         assertThat(poll).isNotDone();
         reason.accept(queue);
         assertThat(poll.get()).hasSize(1);
+    }
+
+    @Test
+    void aHugeRowKeepsTheQueueFullUntilKafkaHasIt() throws InterruptedException {
+        RecordQueue queue = new RecordQueue(1L << 30, Duration.ZERO);
+        WatchedRecord huge = new WatchedRecord(
+                Map.of(), null, "t", null, new Struct(SchemaBuilder.struct().build()), null);
+        queue.add(huge, 20_000_000);
+
+        assertThat(queue.take(10, Duration.ZERO)).containsExactly(huge);
+        assertThatThrownBy(queue::awaitRoomInSnapshot).isInstanceOf(RecordQueue.Stalled.class);
+        huge.written(null);
+        assertThatCode(queue::awaitRoomInSnapshot).doesNotThrowAnyException();
     }
 }

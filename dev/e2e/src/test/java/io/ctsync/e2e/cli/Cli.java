@@ -76,7 +76,7 @@ public final class Cli {
     }
 
     /** The jar, copied out of the checkout, with a small heap. Its output goes to {@link #output}. */
-    Process start(Map<String, String> environment, String... arguments) throws IOException {
+    public Process start(Map<String, String> environment, String... arguments) throws IOException {
         Files.copy(Project.root().resolve("cli/target/ctsync.jar"), folder.resolve("ctsync.jar"));
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -93,7 +93,7 @@ public final class Cli {
         return process.start();
     }
 
-    String output() throws IOException {
+    public String output() throws IOException {
         return Files.readString(folder.resolve("output"));
     }
 
