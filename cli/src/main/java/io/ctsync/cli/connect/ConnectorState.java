@@ -24,6 +24,14 @@ public record ConnectorState(String name, String state, List<String> tasks, List
         return state.equals("RUNNING") && !tasks.isEmpty() && tasks.stream().allMatch("RUNNING"::equals);
     }
 
+    boolean failed() {
+        return !errors.isEmpty();
+    }
+
+    boolean starting() {
+        return tasks.contains("RESTARTING") || tasks.contains("UNASSIGNED");
+    }
+
     boolean stopped() {
         return state.equals("STOPPED") && tasks.isEmpty();
     }

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /** Marks tables for a new copy. Offsets can change only while the source is stopped, so it is, briefly. */
 public final class Resync {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final ConnectApi connect;
@@ -46,19 +46,10 @@ public final class Resync {
         } finally {
             resumed.countDown();
         }
-        ConnectorState state =
-                await("run", now -> now.running() || !now.errors().isEmpty());
+        ConnectorState state = await("run", now -> now.running() || now.failed());
         if (!state.running()) {
             throw Failure.noAnswer(
                     "The new copy is marked, but " + connector + " failed: " + String.join(" ", state.errors()));
-        }
-    }
-
-    /** A task that stopped because a table needs a copy gets to that copy only once it runs again. */
-    public void restartIfFailed(String name) {
-        if (!connect.state(name).errors().isEmpty()) {
-            connect.restartFailed(name);
-            err.println("Restarted the failed tasks of " + name + ".");
         }
     }
 

@@ -3,9 +3,10 @@ package io.ctsync.cli.input;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.cli.connect.ConnectApi;
+import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.connect.Resync;
+import io.ctsync.cli.connect.TaskRestarter;
 import io.ctsync.cli.support.Failure;
-import io.ctsync.cli.support.Text;
 import io.ctsync.common.config.SignalTopic;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.CopyRequest;
@@ -13,46 +14,60 @@ import io.ctsync.source.inspect.SourceInspector;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the source for new copies: through its signal topic if it has one, and otherwise through its offsets. */
 public final class CopyRequester {
-    private final ConnectorFile source;
     private final Optional<SignalTopic> signals;
-    private final @Nullable Resync resync;
+    private final @Nullable ConnectApi api;
+    private final @Nullable String connector;
     private final PrintWriter err;
 
     /** It refuses options with which there is no way to ask, so that this is known before any work is done. */
     public CopyRequester(ConnectorFile source, ConnectOptions connect, PrintWriter err) {
-        this.source = source;
         this.signals = source.signalTopic();
         this.err = err;
-        ConnectApi api = signals.isPresent() ? connect.optional().orElse(null) : connect.required();
-        this.resync = api == null ? null : new Resync(api, source.name(), err);
+        this.api = signals.isPresent() ? connect.optional().orElse(null) : connect.required();
+        this.connector = api == null ? null : source.name();
     }
 
     /** @param sink the name of a sink that may have failed for want of the copy */
     public void request(SourceInspector inspector, List<TableName> tables, Optional<String> sink) {
-        if (signals.isEmpty()) {
-            requireNonNull(resync).copyAgain(inspector.database(), tables);
-            sink.ifPresent(resync::restartIfFailed);
-            return;
+        if (signals.isPresent()) {
+            send(signals.get(), inspector, tables);
+        } else {
+            new Resync(requireNonNull(api), requireNonNull(connector), err).copyAgain(inspector.database(), tables);
         }
+        if (api == null) {
+            err.println("If a connector has a failed task, restart it; --connect does that.");
+        } else {
+            restartFailed(
+                    api,
+                    Stream.concat(Stream.ofNullable(connector), sink.stream()).toList());
+        }
+    }
+
+    private static void send(SignalTopic topic, SourceInspector inspector, List<TableName> tables) {
         try {
-            signals.get().send(inspector.topicPrefix(), CopyRequest.of(inspector.database(), tables));
+            topic.send(inspector.topicPrefix(), CopyRequest.of(inspector.database(), tables));
         } catch (ConnectException e) {
             throw Failure.of(e);
         }
-        if (resync == null) {
-            err.println("If the source has a failed task, restart it; --connect does that.");
-            return;
-        }
+    }
+
+    private void restartFailed(ConnectApi connect, List<String> connectors) {
+        List<ConnectorState> failing;
         try {
-            resync.restartIfFailed(source.name());
-            sink.ifPresent(resync::restartIfFailed);
+            failing = new TaskRestarter(connect, err).restartFailed(connectors);
         } catch (Failure e) {
-            err.println(Text.printable("The copy is asked for, but failed tasks weren't restarted. " + e.getMessage()));
+            throw Failure.noAnswer("The copy is asked for, but failed tasks weren't restarted. " + e.getMessage());
+        }
+        if (!failing.isEmpty()) {
+            ConnectorState first = failing.get(0);
+            throw Failure.noAnswer("The copy is asked for, but " + first.name() + " keeps failing: "
+                    + String.join(" ", first.errors()));
         }
     }
 }

@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Asks through the signal topic, if the source's config has signal.kafka.bootstrap.servers; that stops nothing and needs no --connect."
                         + " Otherwise it stops the source, marks the table's offset and resumes the source, even if a step fails. The"
-                        + " destination stays readable; rows that the copy doesn't deliver are deleted at its end. With --sink it then restarts that sink's failed tasks.",
+                        + " destination stays readable; rows that the copy doesn't deliver are deleted at its end. With --connect it then restarts the failed tasks of the source and of --sink, for up to 2 minutes if they fail again.",
         footer = {
             "%nExample:",
             "  ctsync resync dbo.orders --source source.json --connect http://connect.example.com:8083"

@@ -11,10 +11,12 @@ import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Source;
 import io.ctsync.e2e.harness.Stops;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever an operator does to a replica, status isn't green until it is equal again, and its advice gets it there. */
 class NeedsCopyTest extends HealthFixture {
@@ -228,6 +230,25 @@ class NeedsCopyTest extends HealthFixture {
         assertThat(status().out()).contains("Not replicated: dbo.fresh. Change Tracking is off for it.");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"EXEC sp_rename 'u', 'archived'", "REVOKE SELECT, VIEW CHANGE TRACKING ON u FROM %s"})
+    void aTableThatIsRenamedOutOfTheListOrHiddenIsAFailure(String statement) {
+        start(Layout.TABLE, Destination.POSTGRES);
+        p.track("u", T, "INSERT u VALUES (1, 'a')").mirror();
+        p.source.stop();
+        String user = "u_" + p.from.name();
+        cli.source.putAll(Map.of("connection.url", newUser(p.from), "table.include.list", "dbo.t, dbo.u"));
+        p.from.execute(
+                "GRANT SELECT, VIEW CHANGE TRACKING ON t TO " + user,
+                "GRANT SELECT, VIEW CHANGE TRACKING ON u TO " + user,
+                statement.replace("%s", user));
+
+        assertUnhealthy("dbo.u: It was replicated, and has been dropped, renamed or hidden");
+        Cli.Result verified = cli.run("verify", "--settle", "0");
+        assertThat(verified.out()).contains("dropped, renamed or hidden", "1 of 2 tables equal");
+        assertThat(verified.exit()).isEqualTo(3);
+    }
+
     @Test
     void oneTablesErrorHidesNoOther() {
         start(Layout.TABLE, Destination.SQLSERVER);
@@ -238,13 +259,14 @@ class NeedsCopyTest extends HealthFixture {
                 "GRANT VIEW CHANGE TRACKING ON t TO u_" + p.from.name());
         assertUnhealthy("dbo.t: ", "ctsync check");
         assertThat(status().out()).containsPattern("dbo.u +streaming");
+        assertThat(cli.run("verify", "--settle", "0").out()).contains("SELECT permission", "1 of 2 tables equal");
     }
 
     @Test
     void resyncTakesPatternsAndRestartsAFailedSink() {
         open(new Pipeline(Destination.POSTGRES)).track("a1", T).track("a2", T).track("b", T);
         assertThat(cli.run("resync", "dbo.a.*", "--connect", connect.url()).out())
-                .contains("copies dbo.a1, dbo.a2 again");
+                .contains("copy dbo.a1, dbo.a2 again");
         assertThat(cli.run("resync", "--connect", connect.url()).exit()).isEqualTo(2);
         assertThat(cli.run("resync", "b", "--all", "--connect", connect.url()).exit())
                 .isEqualTo(2);
@@ -253,7 +275,7 @@ class NeedsCopyTest extends HealthFixture {
         connect.failedConnector = "sink";
         assertThat(cli.run("resync", "--all", "--connect", connect.url(), "--sink", cli.sinkFile())
                         .out())
-                .contains("copies dbo.a1, dbo.a2, dbo.b again");
+                .contains("copy dbo.a1, dbo.a2, dbo.b again");
         assertThat(connect.requests).endsWith("PUT resume", "POST restart");
     }
 }

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ctsync.cli.connect.ConnectApi;
+import io.ctsync.cli.connect.ConnectorState;
 import io.ctsync.cli.connect.Resync;
+import io.ctsync.cli.connect.TaskRestarter;
 import io.ctsync.common.model.TableName;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
@@ -21,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ResyncTest extends Fixture {
@@ -59,6 +62,31 @@ class ResyncTest extends Fixture {
         assertThat(Base64.getDecoder().decode(connect.authorization.replace("Basic ", "")))
                 .asString()
                 .isEqualTo("admin:" + PASSWORD);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 0, false", "1, 1, false", "3, 3, false", "99, 8, true"})
+    void aSinkThatFailsAgainIsRestartedABoundedNumberOfTimes(int needed, int restarts, boolean stillFails) {
+        connect.failedConnector = "sink";
+        connect.restartsNeeded.set(needed);
+        TaskRestarter impatient =
+                new TaskRestarter(new ConnectApi(connect.url()), new PrintWriter(new StringWriter()), Duration.ZERO);
+
+        assertThat(impatient.restartFailed(List.of("source", "sink")))
+                .extracting(ConnectorState::name)
+                .isEqualTo(stillFails ? List.of("sink") : List.of());
+        assertThat(connect.requests).isEqualTo(Collections.nCopies(restarts, "POST restart"));
+    }
+
+    @Test
+    void aRestartThatConnectRefusesIsNoSuccess() {
+        connect.failedConnector = "sink";
+        connect.refusals.put("POST restart", new ArrayList<>(List.of(500)));
+
+        Cli.Result result = cli.run("resync", "t", "--connect", connect.url(), "--sink", cli.sinkFile());
+
+        assertThat(result.exit()).isEqualTo(3);
+        assertThat(result.err()).contains("The copy is asked for, but failed tasks weren't restarted");
     }
 
     @Test

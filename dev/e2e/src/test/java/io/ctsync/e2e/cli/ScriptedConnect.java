@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -33,6 +34,9 @@ public final class ScriptedConnect implements AutoCloseable {
     volatile BiConsumer<Map<String, ?>, Map<String, ?>> onPatch = (partition, offset) -> {};
     volatile String authorization;
     volatile String failedConnector = "";
+
+    /** How many restarts that connector takes before it keeps running. */
+    final AtomicInteger restartsNeeded = new AtomicInteger(1);
 
     private final HttpServer server;
 
@@ -73,7 +77,11 @@ public final class ScriptedConnect implements AutoCloseable {
         if (status == 200 && request.equals("PATCH offsets")) {
             patch(exchange);
         }
-        boolean failed = exchange.getRequestURI().getPath().equals("/connectors/" + failedConnector + "/status");
+        if (status == 200 && request.equals("POST restart")) {
+            restartsNeeded.decrementAndGet();
+        }
+        boolean failed = restartsNeeded.get() > 0
+                && exchange.getRequestURI().getPath().equals("/connectors/" + failedConnector + "/status");
         Map<String, String> task = failed ? Map.of("state", "FAILED", "trace", "on purpose") : Map.of("state", state);
         byte[] body = Json.write(Map.of(
                         "message",
