@@ -65,6 +65,7 @@ spec:
     topic.prefix: shop
     topic.layout: publication
     poll.interval.ms: 50
+    table.failure.mode: isolate
     exactly.once.support: required
     topic.creation.default.partitions: 1
     topic.creation.default.replication.factor: -1

@@ -2,12 +2,10 @@ package io.ctsync.e2e.worker;
 
 import static io.ctsync.e2e.harness.Pipeline.T;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.ctsync.e2e.cli.Cli;
 import io.ctsync.e2e.harness.Destination;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,9 +47,9 @@ class CliTest {
             d.patiently().until(() -> cli.run("verify", connect).exit() == 0);
 
             d.from.execute("TRUNCATE TABLE t", "INSERT t VALUES (4, 'd')");
-            d.connect.awaitFailure(d.source);
-            assertThat(cli.run("status", connect).out())
-                    .contains("isn't running. Change Tracking history is lost", "Not healthy.");
+            d.patiently()
+                    .untilAsserted(() -> assertThat(cli.run("status", connect).out())
+                            .contains("The source holds it. Change Tracking history is lost", "Not healthy."));
             assertThat(cli.run("resync", "dbo.t", connect, "--json").out()).contains("\"tables\":[\"dbo.t\"]");
             d.awaitEqual("t");
 
@@ -63,8 +61,6 @@ class CliTest {
             assertThat(cli.run("resync", "dbo.t", connect, "--sink", cli.sinkFile())
                             .err())
                     .contains("Restarted");
-            await().atMost(Duration.ofMinutes(2))
-                    .until(() -> d.connect.status(d.sink).running());
             d.awaitEqual("t");
             d.patiently().until(() -> cli.run("status", connect).exit() == 0);
         }

@@ -4,7 +4,9 @@ import static io.ctsync.e2e.harness.Pipeline.T;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.ctsync.common.config.FailureMode;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Samples;
@@ -120,22 +122,20 @@ class WorkerTest {
     }
 
     @Test
-    void theWayOutOfLostHistoryWorksAsTheMessageGivesIt() throws IOException {
+    void anOffsetThatIsMarkedByHandIsAWayOutOfLostHistory() {
         d = new Deployment(Destination.SQLSERVER, Destination.SQLSERVER);
         d.from.execute("CREATE TABLE t (" + T + ")", TRACK, "INSERT t VALUES (1, 'a')");
-        d.start(Map.of());
+        d.start(Map.of(FailureMode.KEY, "fail"));
         d.awaitEqual("t");
         assertThat(d.connect.offsets(d.source).findValuesAsText("topic"))
                 .containsExactly(d.prefix + "." + d.from.name() + ".dbo.t");
         d.from.execute("TRUNCATE TABLE t", "INSERT t VALUES (2, 'b')");
-        String trace = d.connect.awaitFailure(d.source);
+        assertThat(d.connect.awaitFailure(d.source)).contains("history is lost");
 
         d.connect.stop(d.source);
-        d.connect.patchOffsets(
-                d.source,
-                new ObjectMapper()
-                        .readTree(trace.substring(trace.indexOf("{\"offsets\"")))
-                        .get("offsets"));
+        JsonNode offsets = d.connect.offsets(d.source);
+        ((ObjectNode) offsets.findParent("copy")).put("copy", "AGAIN");
+        d.connect.patchOffsets(d.source, offsets);
         d.connect.resume(d.source);
         d.awaitEqual("t");
 
@@ -157,7 +157,7 @@ class WorkerTest {
                 "CREATE SCHEMA dbo",
                 "CREATE TABLE dbo.t (id int PRIMARY KEY, v text CONSTRAINT no_bad CHECK (v <> 'bad'))");
         String queue = d.prefix + "-dead";
-        d.create(d.source, d.sourceConfig(), Map.of());
+        d.create(d.source, d.sourceConfig(), Map.of(FailureMode.KEY, "fail"));
         d.create(
                 d.sink,
                 d.sinkConfig(),
