@@ -1,6 +1,7 @@
 package io.ctsync.source.emit;
 
 import io.ctsync.common.LoneSurrogates;
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.model.Column;
 import io.ctsync.common.model.Origin;
 import io.ctsync.common.types.Codec;
@@ -17,6 +18,7 @@ import io.ctsync.common.wire.SourceBlock;
 import io.ctsync.common.wire.Structs;
 import io.ctsync.common.wire.SurrogateHeader;
 import io.ctsync.source.catalog.DatabaseVersion;
+import io.ctsync.source.config.SourceConfig;
 import io.ctsync.source.position.AvroNames;
 import io.ctsync.source.position.Position;
 import io.ctsync.source.position.PositionFormat;
@@ -202,9 +204,12 @@ public final class TableRecords {
         try {
             return codecs.get(index).toConnect().apply(value);
         } catch (ArithmeticException e) {
-            throw new DataException(
-                    "The column " + columns.get(index).name() + " of " + describe(event)
-                            + " is outside the years 1677 to 2262, which is all that nanoseconds in 64 bits can hold. Set time.precision.mode to isostring.");
+            throw new DataException("The column " + columns.get(index).name() + " of " + describe(event)
+                    + " is outside the years 1677 to 2262, which is all that nanoseconds in 64 bits can hold. "
+                    + (columns.get(index).isKey()
+                            ? "Change that key, and copy the table again, since its history keeps the old one. "
+                                    + Advice.resync(origin.name())
+                            : "Correct that value, or put the column in " + SourceConfig.COLUMN_EXCLUDE + "."));
         }
     }
 

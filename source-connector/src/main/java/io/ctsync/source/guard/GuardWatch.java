@@ -102,7 +102,7 @@ public final class GuardWatch {
                                 || DefinitionChange.sendsMore(sentBefore, table.name(), sent, selection))
                         .findFirst()
                         .map(guard -> "Nothing new of " + table.name()
-                                + " is sent while a guard matches nothing, since it may be what that guarded. "
+                                + " is sent while a guard matches nothing, since it may be what that guarded: "
                                 + guard.text()))
                 .map(problem -> problem + " To send the table as the config now stands, put " + table.name() + " in "
                         + SourceConfig.GUARD_WAIVERS + ".");

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Finds the guards that match nothing. Each is a slip, or guarded something that now goes by another name. */
 public final class UnmatchedGuards {
-    private static final String IF_RENAMED = " If what it guarded was renamed, write the new name.";
+    private static final String IF_RENAMED = "; if what it guarded was renamed, write the new name.";
 
     private UnmatchedGuards() {}
 
@@ -26,7 +26,7 @@ public final class UnmatchedGuards {
                 .map(pattern -> Finding.invalidOption(
                         option,
                         "'" + pattern
-                                + "' matches no column that this login can see. Write schema.table.column, or a regular expression for all of it."
+                                + "' matches no column that this login can see. Write schema.table.column, or a regular expression for all of it"
                                 + IF_RENAMED))
                 .toList();
     }
@@ -44,7 +44,7 @@ public final class UnmatchedGuards {
         unmatched(selection.tableExcludes(), names)
                 .forEach(pattern -> findings.add(Finding.invalidOption(
                         SourceConfig.TABLE_EXCLUDE,
-                        "'" + pattern + "' matches no table that this login can see. Correct it, or remove it."
+                        "'" + pattern + "' matches no table that this login can see. Correct it, or remove it"
                                 + IF_RENAMED)));
         if (unmatched(selection.columnExcludes(), columnNames(tables, columns))
                 .findAny()
@@ -60,7 +60,7 @@ public final class UnmatchedGuards {
                 .forEach(name -> findings.add(Finding.invalidOption(
                         SourceConfig.ROW_FILTER_PREFIX + name,
                         "No replicated table is named " + name + ". Write the key as " + SourceConfig.ROW_FILTER_PREFIX
-                                + "<schema>.<table>." + IF_RENAMED)));
+                                + "<schema>.<table>" + IF_RENAMED)));
         return findings;
     }
 

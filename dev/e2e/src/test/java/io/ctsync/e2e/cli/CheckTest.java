@@ -20,7 +20,7 @@ class CheckTest extends Fixture {
         p.to.execute(batches(cli.run("check", "--script", "destination").out()));
     }
 
-    private static String[] batches(String script) {
+    static String[] batches(String script) {
         return Arrays.stream(script.split("\nGO\n"))
                 .filter(batch -> !batch.isBlank())
                 .toArray(String[]::new);

@@ -20,6 +20,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the server hides from the source's login without an error is refused, and never replicated as if it were the data. */
 class ConcealmentTest extends Fixture {
+    static final String[] ENCRYPTION_KEYS = {
+        "CREATE COLUMN MASTER KEY cmk WITH (KEY_STORE_PROVIDER_NAME = 'MSSQL_CERTIFICATE_STORE', KEY_PATH = 'CurrentUser/My/"
+                + "0".repeat(40) + "')",
+        "CREATE COLUMN ENCRYPTION KEY cek WITH VALUES (COLUMN_MASTER_KEY = cmk, ALGORITHM = 'RSA_OAEP', ENCRYPTED_VALUE = 0x01)"
+    };
+    static final String ENCRYPTED_PAY =
+            "pay int ENCRYPTED WITH (COLUMN_ENCRYPTION_KEY = cek, ENCRYPTION_TYPE = RANDOMIZED, ALGORITHM = 'AEAD_AES_256_CBC_HMAC_SHA_256') NULL";
+
     private String user;
 
     private void open(String columns, String... then) {
@@ -161,15 +169,8 @@ class ConcealmentTest extends Fixture {
 
     @Test
     void anAlwaysEncryptedColumnIsRefusedUntilItIsExcluded() {
-        open(
-                T,
-                "CREATE COLUMN MASTER KEY cmk WITH (KEY_STORE_PROVIDER_NAME = 'MSSQL_CERTIFICATE_STORE', KEY_PATH = 'CurrentUser/My/"
-                        + "0".repeat(40) + "')",
-                "CREATE COLUMN ENCRYPTION KEY cek WITH VALUES (COLUMN_MASTER_KEY = cmk, ALGORITHM = 'RSA_OAEP', ENCRYPTED_VALUE = 0x01)");
-        p.track(
-                "e",
-                "id int PRIMARY KEY, pay int ENCRYPTED WITH (COLUMN_ENCRYPTION_KEY = cek, ENCRYPTION_TYPE = RANDOMIZED, ALGORITHM = 'AEAD_AES_256_CBC_HMAC_SHA_256') NULL",
-                "INSERT e (id) VALUES (1)");
+        open(T, ENCRYPTION_KEYS);
+        p.track("e", "id int PRIMARY KEY, " + ENCRYPTED_PAY, "INSERT e (id) VALUES (1)");
         assertThat(p.source.validate().get("connection.user"))
                 .singleElement()
                 .asString()

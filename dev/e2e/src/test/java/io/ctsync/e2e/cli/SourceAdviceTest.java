@@ -14,6 +14,7 @@ import io.ctsync.testkit.emulator.Emulator;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,6 +55,19 @@ class SourceAdviceTest extends Fixture {
         p.source.start();
     }
 
+    private void followWithItsStatement(String message) {
+        p.from.execute(message.replaceFirst(".*this statement: (.*;) Run: .*", "$1"));
+        follow(message);
+    }
+
+    /** For a table whose other columns are at one end only. */
+    private void assertEqual(String table) {
+        p.source.catchUp(table);
+        p.sink.drain();
+        String query = "SELECT id, v FROM dbo." + table + " ORDER BY id";
+        assertThat(p.rows(query)).isEqualTo(Tables.rows(p.from, query));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"SELECT", "VIEW CHANGE TRACKING", "SELECT, VIEW CHANGE TRACKING"})
     void aLostPermission(String permission) {
@@ -72,9 +86,7 @@ class SourceAdviceTest extends Fixture {
     @Test
     void trackingThatWasTurnedOff() {
         replicate(T);
-        String message = failure("ALTER TABLE t DISABLE CHANGE_TRACKING", "DELETE t WHERE id = 1");
-        p.from.execute(message.replaceFirst(".*this statement: (.*;) Run: .*", "$1"));
-        follow(message);
+        followWithItsStatement(failure("ALTER TABLE t DISABLE CHANGE_TRACKING", "DELETE t WHERE id = 1"));
         p.mirror();
     }
 
@@ -118,10 +130,99 @@ class SourceAdviceTest extends Fixture {
         assertThat(message).contains("replace that name with the new one in column.exclude.list", "guard.waiver.list");
         source("column.exclude.list", "dbo.renamed.secret");
         follow(message);
-        p.source.catchUp("renamed");
-        p.sink.drain();
-        assertThat(p.rows("SELECT * FROM dbo.renamed ORDER BY id"))
-                .isEqualTo(Tables.rows(p.from, "SELECT id, v FROM renamed ORDER BY id"));
+        assertEqual("renamed");
+        assertThat(p.rows("SELECT * FROM dbo.renamed")).isEqualTo(p.rows("SELECT id, v FROM dbo.renamed"));
+    }
+
+    @Test
+    void aGuardThatMatchesNothing() {
+        replicate(T);
+        p.from.execute("CREATE TABLE old (" + T + ")", "GRANT SELECT ON dbo.old TO " + user);
+        source("table.exclude.list", "dbo.old");
+        p.source.restart();
+        String message = failure("DROP TABLE old", "ALTER TABLE t ADD w int", "INSERT t VALUES (3, 'c', 4)");
+        assertThat(message).contains("a guard matches nothing", "or remove it");
+        source("table.exclude.list", "");
+        follow(message);
+        p.mirror();
+    }
+
+    @Test
+    void anEncryptedColumn() {
+        replicate(T);
+        p.from.execute(ConcealmentTest.ENCRYPTION_KEYS);
+        String message =
+                failure("ALTER TABLE t ADD " + ConcealmentTest.ENCRYPTED_PAY, "INSERT t (id, v) VALUES (3, 'c')");
+        assertThat(message).contains("Put it in column.exclude.list");
+        source("column.exclude.list", "dbo.t.pay");
+        follow(message);
+        assertEqual("t");
+    }
+
+    @Test
+    void aRowFilterWhoseColumnIsDropped() {
+        replicate(T + ", w int");
+        source("row.filter.dbo.t", "w IS NULL");
+        p.source.restart();
+        p.mirror("INSERT t (id, v) VALUES (3, 'c')");
+        String message = failure("ALTER TABLE t DROP COLUMN w", "INSERT t VALUES (4, 'd')");
+        assertThat(message).contains("SQL Server refused the source", "'w'");
+        source("row.filter.dbo.t", "id > 0");
+        follow(message);
+        assertEqual("t");
+    }
+
+    @Test
+    void snapshotIsolationThatWasTurnedOff() {
+        replicate(T);
+        String message = failure("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION OFF", "INSERT t VALUES (3, 'c')");
+        p.from.execute(CheckTest.batches(cli.run("check", "--script", "source").out()));
+        follow(message);
+        p.mirror();
+    }
+
+    @Test
+    void trackingThatWasTurnedOffForTheDatabase() {
+        replicate(T);
+        p.source.stop();
+        p.from.execute(
+                "ALTER TABLE t DISABLE CHANGE_TRACKING",
+                "ALTER DATABASE CURRENT SET CHANGE_TRACKING = OFF",
+                "DELETE t WHERE id = 1");
+        p.source.unvalidated().start();
+        String message = failure();
+        assertThat(message).contains("Change Tracking is off for the database");
+        p.source.unvalidated();
+        follow(message);
+        followWithItsStatement(failure());
+        p.mirror();
+    }
+
+    @Test
+    void aStartVersionThatHistoryDoesNotCover() {
+        open(new Pipeline(Destination.POSTGRES)).track("t", T, "INSERT t VALUES (1, 'a')");
+        source("snapshot.mode", "no_data");
+        source("snapshot.start.version", "1000");
+        p.source.unvalidated().start();
+        String message = failure();
+        assertThat(message).contains("can't start at snapshot.start.version=1000");
+        follow(message);
+        p.mirror();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"id, Correct that value", "'id, at', Change that key"})
+    void aTimeThatNanosecondsCannotHold(String key, String advice) {
+        open(new Pipeline(Destination.SQLSERVER))
+                .track("t", "id int NOT NULL, at datetime2(7) NOT NULL, PRIMARY KEY (" + key + ")");
+        source("time.precision.mode", "adaptive");
+        p.source.start();
+        p.mirror("INSERT t VALUES (1, '2024-02-29')");
+        String message = failure("INSERT t VALUES (2, '9999-12-31')");
+        assertThat(message).contains(advice);
+        p.from.execute("UPDATE t SET at = '2200-01-01' WHERE id = 2");
+        follow(message);
+        p.mirror();
     }
 
     @Test

@@ -202,6 +202,7 @@ class ValidationTest {
     @Test
     void toleratingErrorsWouldLoseChanges() {
         assertError(p.source.with("errors.tolerance", "all").validate(), "errors.tolerance", "none");
+        assertThatThrownBy(() -> p.source.unvalidated().start()).hasMessageContainingAll("errors.tolerance", "none");
     }
 
     @ParameterizedTest
