@@ -54,6 +54,25 @@ tests:
           - {labels: '{alertname="CtsyncRecordsRejected", connector="a"}', value: 1}
           - {labels: '{alertname="CtsyncTaskFailed", connector="a"}', value: 1}
 
+  - name: a source holds a table for a while, and another can't read its signals
+    interval: 1m
+    input_series:
+      - {series: 'ctsync_source_tables_held{connector="a", task="0"}', values: 0+0x4 1+0x4 0+0x5}
+      - {series: 'ctsync_source_tables_held{connector="a", task="1"}', values: 0+0x15}
+      - {series: 'ctsync_source_signal_outage_seconds{connector="b", task="0"}', values: 0+0x4 0+60x10}
+    promql_expr_test:
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 3m
+        exp_samples: []
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="CtsyncSourceHoldsTable", connector="a"}', value: 1}
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 13m
+        exp_samples:
+          - {labels: '{alertname="CtsyncSignalOutage", connector="b"}', value: 1}
+
   - name: a table needs a copy, until it gets one
     interval: 1m
     input_series:

@@ -9,6 +9,19 @@ groups:
         annotations:
           summary: "A task of {{ $labels.connector }} has failed. Its status in Connect says why."
 
+      - alert: CtsyncSourceHoldsTable
+        expr: sum by (connector) (ctsync_source_tables_held) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} holds tables that it can't read. ctsync status names them, and says what to do."
+
+      - alert: CtsyncSignalOutage
+        expr: max by (connector) (ctsync_source_signal_outage_seconds) > 300
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.connector }} can't read its signal topic, so it gets no requests for copies. The worker's log has the cause."
+
       - alert: CtsyncTableNeedsCopy
         expr: max by (connector) (ctsync_sink_tables_needing_copy) > 0
         labels: {severity: critical}
