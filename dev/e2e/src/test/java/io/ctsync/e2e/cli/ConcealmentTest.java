@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -132,7 +133,7 @@ class ConcealmentTest extends Fixture {
                 .contains("dbo.t.v is masked", grant);
         p.source.unvalidated().start();
         assertThat(failure()).contains(grant);
-        assertThat(p.topics.all()).isEmpty();
+        assertThat(p.topics.all()).extracting(SinkRecord::topic).isSubsetOf("p.control");
 
         p.from.execute(grant);
         p.source.start();

@@ -131,7 +131,7 @@ class SourceAdviceTest extends Fixture {
         source("column.exclude.list", "dbo.renamed.secret");
         follow(message);
         assertEqual("renamed");
-        assertThat(p.rows("SELECT * FROM dbo.renamed")).isEqualTo(p.rows("SELECT id, v FROM dbo.renamed"));
+        assertThat(p.topics.transcript("renamed")).isNotEmpty().noneMatch(change -> change.contains("secret"));
     }
 
     @Test
