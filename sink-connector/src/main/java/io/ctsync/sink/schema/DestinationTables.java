@@ -12,8 +12,10 @@ import io.ctsync.sink.dialect.Ddl;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.TableWriter;
 import io.ctsync.sink.model.Binding;
+import io.ctsync.sink.model.Change;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.model.TargetColumn;
+import io.ctsync.sink.model.VersionRange;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.CopyStore;
@@ -99,9 +101,14 @@ public final class DestinationTables {
     }
 
     /** For a record that {@link #bind} left out. A table that gets a former name back resumes that name's generation, and so needs a copy. */
-    public void passOver(RecordShape shape, RecordVersion stamp) throws SQLException {
+    public void passOver(RecordShape shape, Change change) throws SQLException {
         Long present = formerNames.get(shape);
-        if (present != null && stamp.relapsesFrom(present)) {
+        RecordVersion stamp = change.stamp();
+        // A generation's id is the time at which it began.
+        long timeMs = change.versions().equals(VersionRange.UNKNOWN)
+                ? 0
+                : change.versions().oldestMs();
+        if (present != null && stamp != null && (stamp.relapsesFrom(present) || timeMs > present)) {
             formerNames.remove(shape);
             work.run(() -> {
                 store.lock();

@@ -1,7 +1,5 @@
 package io.ctsync.sink.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.dialect.TableWriter;
@@ -70,8 +68,8 @@ public record ChangeRouter(SinkConfig config, Dialect dialect, DestinationTables
             writer = i > 0 && shapes.get(i) == shapes.get(i - 1) ? writer : writers.get(shapes.get(i));
             if (writer != null) {
                 routed.add(new BoundChange(changes.get(i), writer));
-            } else if (changes.get(i).stamp() != null) {
-                tables.passOver(shapes.get(i), requireNonNull(changes.get(i).stamp()));
+            } else {
+                tables.passOver(shapes.get(i), changes.get(i));
             }
         }
         return routed;

@@ -266,4 +266,19 @@ class VerifyTest extends Fixture {
         assertThat(process.waitFor()).isEqualTo(1);
         assertThat(cli.output()).contains("] 50% dbo.t", "100000 extra");
     }
+
+    @ParameterizedTest
+    @EnumSource
+    void textInColumnsOfOtherTypesIsMatchedByItsKey(Destination destination) {
+        open(new Pipeline(destination))
+                .track(
+                        "t",
+                        "id char(36) PRIMARY KEY, n varchar(9)",
+                        "INSERT t VALUES ('6f9619ff-8b86-d011-b42d-00c04fc964ff', '+01')");
+        p.prepare("t", "id uniqueidentifier PRIMARY KEY, n int", "id uuid PRIMARY KEY, n int");
+        p.source.start();
+        p.sync();
+
+        assertThat(cli.run("verify").out()).contains("dbo.t: equal, 1 row");
+    }
 }

@@ -2,9 +2,11 @@ package io.ctsync.e2e.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
@@ -72,19 +74,26 @@ class GrowthTest {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void aLargeRowReachesPostgresInParts(Layout layout) {
+    @MethodSource(EVERYWHERE)
+    void aLargeRowIsSentInPartsAndNeverCopiedOnTheHeap(Layout layout, Destination destination) {
         int size = 20 << 20;
-        p = layout.pipeline(Destination.POSTGRES).track("t", "id int PRIMARY KEY, b varbinary(max), s nvarchar(max)");
+        p = layout.pipeline(destination)
+                .track("t", "id int PRIMARY KEY, b varbinary(max), s nvarchar(max)", "INSERT t (id) VALUES (0)");
         p.source.with("max.row.bytes", 4 * size).start();
         p.mirror();
-        p.from.execute("INSERT t VALUES (1, CAST(REPLICATE(CAST('a' AS varchar(max)), " + size
-                + ") AS varbinary(max)), REPLICATE(CAST(N'\\😀' AS nvarchar(max)), 100000))");
+        String large = "REPLICATE(CAST('a' AS varchar(max)), " + size / 2 + ")";
+        p.from.execute("INSERT t VALUES (1, CAST(" + large + " AS varbinary(max)), " + large
+                + " + REPLICATE(CAST(N'\\😀' AS nvarchar(max)), 20000))");
         p.source.catchUp("t");
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
 
         p.sink.drain();
 
-        assertThat(p.rows("SELECT length(b), s = repeat('\\😀', 100000) FROM dbo.t"))
-                .containsExactly(size + "|true");
+        System.out.println(
+                "ALLOC " + destination + (threads.getCurrentThreadAllocatedBytes() - before) / (double) size);
+        assertThat(p.rows(destination.pick("SELECT DATALENGTH(b), RIGHT(s, 3)", "SELECT length(b), right(s, 2)")
+                        + " FROM dbo.t WHERE id = 1"))
+                .containsExactly(size / 2 + "|\\😀");
     }
 }

@@ -152,7 +152,7 @@ final class PostgresStage implements StagedTable {
         if (binding.keyHasSpellings()) {
             session.execute(sql.dropOvertaken(ledger));
             List<String> old = session.list(
-                    sql.oldSpellings(ledger), List.of(), row -> StageSql.OLD_SPELLING + "\t" + row.getString(1));
+                    sql.oldSpellings(ledger), List.of(), row -> row.getString(1) + "\t" + row.getString(2));
             session.execute(sql.updateLedger(ledger, scope));
             if (hasDeletes && !unordered) {
                 session.execute(sql.forgetDeleted(ledger));

@@ -95,8 +95,10 @@ final class StageSql {
                 + " AS l WHERE l.id = s.id AND (l.generation, l.version) > (s.generation, s.version)";
     }
 
+    /** Each with its value for the column del. A row that is deleted under another spelling is deleted, and not replaced. */
     String oldSpellings(String ledger) {
-        return "SELECT l.spelling FROM " + stage + " AS s JOIN " + ledger
+        return "SELECT CASE s.del WHEN " + DELETE + " THEN " + DELETE + " ELSE " + OLD_SPELLING
+                + " END, l.spelling FROM " + stage + " AS s JOIN " + ledger
                 + " AS l ON l.id = s.id WHERE l.spelling <> s.spelling";
     }
 
