@@ -85,6 +85,7 @@ spec:
     connection.user: ctsync
     connection.password: ${env:CTSYNC_DESTINATION_PASSWORD}
     topics.regex: shop\..*
+    table.failure.mode: isolate
     consumer.override.isolation.level: read_committed
     consumer.override.max.poll.records: 4000
     consumer.override.metadata.max.age.ms: 2000

@@ -73,6 +73,19 @@ tests:
         exp_samples:
           - {labels: '{alertname="CtsyncSignalOutage", connector="b"}', value: 1}
 
+  - name: a sink holds a table for a while
+    interval: 1m
+    input_series:
+      - {series: 'ctsync_sink_tables_held{connector="a", task="0"}', values: 0+0x4 1+0x4 0+0x5}
+    promql_expr_test:
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="CtsyncSinkHoldsTable", connector="a"}', value: 1}
+      - expr: count by (alertname, connector) (ALERTS{alertstate="firing"})
+        eval_time: 13m
+        exp_samples: []
+
   - name: a table needs a copy, until it gets one
     interval: 1m
     input_series:

@@ -177,6 +177,11 @@ rules:
     help: Tables of the whole sink that it can't vouch for.
     type: GAUGE
     labels: {connector: "$1", task: "$2"}
+  - pattern: 'io\.ctsync<type=connector-metrics, context=sink, connector="(.*)", task=(\d+)><>TablesHeld: \d'
+    name: ctsync_sink_tables_held
+    help: Topics and tables that can't be applied, and are tried again.
+    type: GAUGE
+    labels: {connector: "$1", task: "$2"}
 
   - pattern: 'io\.ctsync<type=verification, connector="(.*)", topic=(.+)><>TablesVerified: \d'
     name: ctsync_verification_tables

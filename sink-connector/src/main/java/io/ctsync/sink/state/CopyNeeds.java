@@ -70,6 +70,11 @@ public final class CopyNeeds {
         return stillReplicated(state.replicas().marked());
     }
 
+    public boolean isStillReplicated(Origin source) throws SQLException {
+        Replica replica = state.replicas().read(source);
+        return replica == null || !stillReplicated(List.of(replica)).isEmpty();
+    }
+
     public List<Replica> stillReplicated(List<Replica> replicas) throws SQLException {
         if (replicas.isEmpty()) {
             return replicas;

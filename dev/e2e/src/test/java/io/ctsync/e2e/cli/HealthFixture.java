@@ -37,6 +37,6 @@ abstract class HealthFixture extends Fixture {
         p.source.markForCopy("t").start();
         p.sync();
         assertHealthy();
-        assertThat(cli.run("verify", "--settle", "0").out()).contains("1 of 1 table equal.");
+        assertThat(cli.run("verify", "--settle", "0").out()).containsPattern("(\\d) of \\1 tables? equal.");
     }
 }

@@ -8,7 +8,6 @@ import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Jmx;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
-import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -121,9 +120,8 @@ class HeldAtSinkTest extends HealthFixture {
         p.source.with("table.exclude.list", "").restart();
         p.source.catchUp("t", "u");
         p.sync();
-        assertThat(status().exit() == 1
-                        || p.rows("SELECT v FROM dbo.t WHERE id = 1").equals(List.of("bad")))
-                .isTrue();
+        p.until(() -> assertUnhealthy("passed over while the source left it out"));
+        resyncMakesItEqual();
     }
 
     @ParameterizedTest

@@ -91,6 +91,11 @@ public final class Sweeper {
 
     /** Deletes a bounded number of rows, and returns whether another step is needed. */
     private boolean step(CopyState state) throws SQLException {
+        if (state.noting()
+                && !work.get(() -> copies.needs().isStillReplicated(state.feed().origin()))) {
+            // Leaving the table out is a way past a sweep that fails.
+            return false;
+        }
         Binding binding = state.noting() ? bind(requireNonNull(state.finish())) : null;
         return work.get(() -> sweepSome(state, binding));
     }
