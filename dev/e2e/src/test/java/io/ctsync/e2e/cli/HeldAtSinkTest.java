@@ -82,7 +82,11 @@ class HeldAtSinkTest extends HealthFixture {
         p.track("w", T).sync();
         p.track("x", T).sync();
         assertThat(p.rows("SELECT id FROM dbo.x")).isEmpty();
-        assertUnhealthy("The table dbo.w is held at the sink");
+        assertUnhealthy("The table dbo.w has no column id");
+        assertThat(p.rows("SELECT table_name FROM ctsync.ctsync_log WHERE status = 'HELD'"))
+                .singleElement()
+                .asString()
+                .endsWith("dbo.w");
         p.to.execute("DROP TABLE dbo.w");
         p.sink.round();
         assertHealthy();

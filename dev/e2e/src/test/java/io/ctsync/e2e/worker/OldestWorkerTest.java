@@ -52,8 +52,10 @@ class OldestWorkerTest {
 
             both.forEach(d -> d.from.execute(
                     "DELETE t WHERE id = 1", "UPDATE t SET v = 'x' WHERE id = 2", "INSERT t VALUES (3, 'c')"));
-
             awaitEqual.run();
+            assertThat(Tables.rows(mirror.to, "SELECT stamps FROM ctsync.ctsync_offsets"))
+                    .as("the sink can ask this worker's brokers about its topics")
+                    .allMatch(stamps -> stamps.contains("\"partitions\":3"));
         }
     }
 
