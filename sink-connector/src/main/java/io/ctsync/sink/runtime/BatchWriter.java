@@ -183,10 +183,15 @@ public final class BatchWriter implements AutoCloseable {
         needs.stopAtFirst();
     }
 
-    /** Comes after a write on the task's thread. */
-    void finish(boolean isRound) throws SQLException {
+    /**
+     * Comes after a write on the task's thread.
+     *
+     * @param isBehind whether more records are waiting, so that most digests would be too
+     */
+    void finish(boolean isRound, boolean isBehind) throws SQLException {
         if (state.areEnsured()) {
-            for (Origin table : task.digests().tables()) {
+            for (Origin table :
+                    isBehind && !isRound ? List.<Origin>of() : task.digests().tables()) {
                 attempts.run(Hold.Subject.of(table), () -> digests.verifyIfReady(table));
             }
             housekeeping.run(isRound, !publications.hasStagedRows());

@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 public final class RecordBuffer {
     /** Kafka's default for max.poll.records. A smaller poll means that the sink has caught up, and must not wait. */
-    private static final int FULL_POLL = 500;
+    static final int FULL_POLL = 500;
 
     private final int limit;
     private final long limitBytes;

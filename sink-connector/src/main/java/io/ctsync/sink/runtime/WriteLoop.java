@@ -230,7 +230,7 @@ public final class WriteLoop {
                 writer().prepare(events, isRound, Set.copyOf(remade));
                 remade.clear();
                 writer().write(events);
-                writer().finish(isRound);
+                writer().finish(isRound, events.size() >= RecordBuffer.FULL_POLL);
                 written();
                 backoff.reset();
                 nextRoundMs = isRound ? task.cluster().nowMs() + ROUND_MS : nextRoundMs;

@@ -14,7 +14,6 @@ import io.ctsync.sink.recovery.RivalCheck;
 import io.ctsync.sink.recovery.TopicEnds;
 import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.Feed;
-import io.ctsync.sink.state.OffsetStore;
 import io.ctsync.sink.state.PartitionProgress;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
@@ -71,7 +70,7 @@ public record TableDigests(
                     || ends.ends().keySet().stream()
                             .anyMatch(partition -> partition.topic().equals(notice.topic()));
             work.run(() -> new RivalCheck(state.replicas(), copies.needs()).markIfOvertaken(digest));
-            if (hasEnds && work.get(() -> standsAt(digest, notice))) {
+            if (hasEnds && work.get(() -> standsAt(digest))) {
                 for (BoundChange bound : verifier.router().bind(List.of(digest))) {
                     work.run(() -> verify(bound.binding(), digest, notice));
                 }
@@ -88,7 +87,7 @@ public record TableDigests(
     private void verify(Binding binding, Change digest, ControlMessage.Digest notice) throws SQLException {
         // No task writes the table under this lock.
         CopyState copy = state.copies().lock(binding.table()).of(Feed.of(binding));
-        Verifier.Result result = standsAt(digest, notice)
+        Verifier.Result result = standsAt(digest)
                 ? verifier.compare(binding, requireNonNull(digest.stamp()), notice.content())
                         .orElse(null)
                 : null;
@@ -105,7 +104,7 @@ public record TableDigests(
         }
     }
 
-    private boolean standsAt(Change digest, ControlMessage.Digest notice) throws SQLException {
+    private boolean standsAt(Change digest) throws SQLException {
         Origin table = digest.table().origin();
         RecordVersion at = requireNonNull(digest.stamp());
         Replica replica = state.replicas().read(table);
@@ -114,10 +113,8 @@ public record TableDigests(
         }
         List<RecordVersion> seen =
                 new ArrayList<>(state.notices().definitionOf(table).stream().toList());
-        OffsetStore offsets = state.offsets();
-        for (PartitionProgress progress : offsets.read(offsets.partitions().stream()
-                        .filter(partition -> partition.topic().equals(notice.topic()))
-                        .toList())
+        for (PartitionProgress progress : state.offsets()
+                .read(requireNonNull(pending.ends.get(table)).ends().keySet())
                 .values()) {
             Optional.ofNullable(progress.stamps().get(table.id())).ifPresent(seen::add);
         }
