@@ -2,11 +2,9 @@ package io.ctsync.e2e.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.ThreadMXBean;
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
@@ -15,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What the sink keeps, at the destination and on its heap, stays in proportion. */
+/** What the sink keeps stays in proportion, and large rows pass. */
 class GrowthTest {
     private static final String EVERYWHERE = "io.ctsync.e2e.harness.Layout#everywhere";
 
@@ -75,7 +73,7 @@ class GrowthTest {
 
     @ParameterizedTest
     @MethodSource(EVERYWHERE)
-    void aLargeRowIsSentInPartsAndNeverCopiedOnTheHeap(Layout layout, Destination destination) {
+    void aLargeRowArrivesWhole(Layout layout, Destination destination) {
         int size = 20 << 20;
         p = layout.pipeline(destination)
                 .track("t", "id int PRIMARY KEY, b varbinary(max), s nvarchar(max)", "INSERT t (id) VALUES (0)");
@@ -85,13 +83,9 @@ class GrowthTest {
         p.from.execute("INSERT t VALUES (1, CAST(" + large + " AS varbinary(max)), " + large
                 + " + REPLICATE(CAST(N'\\😀' AS nvarchar(max)), 20000))");
         p.source.catchUp("t");
-        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        long before = threads.getCurrentThreadAllocatedBytes();
 
         p.sink.drain();
 
-        System.out.println(
-                "ALLOC " + destination + (threads.getCurrentThreadAllocatedBytes() - before) / (double) size);
         assertThat(p.rows(destination.pick("SELECT DATALENGTH(b), RIGHT(s, 3)", "SELECT length(b), right(s, 2)")
                         + " FROM dbo.t WHERE id = 1"))
                 .containsExactly(size / 2 + "|\\😀");
