@@ -7,7 +7,7 @@ import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Rows that are large beside the worker's heap of 256 MB. */
+/** Rows that are large beside the worker's heap of 256 MB, which has room for one task that handles them. */
 class LargeRowsTest {
     private static final int SIZE = 20_000_000;
 
@@ -25,11 +25,17 @@ class LargeRowsTest {
                     d.source,
                     d.sourceConfig(layout == Layout.TABLE ? "source.json" : "source-publication.json"),
                     Map.of(
+                            "tasks.max",
+                            "1",
                             "producer.override.max.request.size",
                             limit,
                             "topic.creation.default.max.message.bytes",
                             limit));
-            d.create(d.sink, d.sinkConfig(), Map.of());
+            d.patiently()
+                    .until(() ->
+                            d.connect.offsets(d.source).findValuesAsText("copy").contains("DONE"));
+
+            d.create(d.sink, d.sinkConfig(), Map.of("tasks.max", "1"));
 
             d.awaitRows(
                     "SELECT COUNT(*), MIN(" + destination.pick("DATALENGTH", "length") + "(b)) FROM dbo.t",
