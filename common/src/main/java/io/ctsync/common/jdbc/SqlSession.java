@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class SqlSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SqlSession.class);
 
-    private static final int FETCH_ROWS = 500;
+    public static final int FETCH_ROWS = 500;
 
     public interface RowMapper<T> {
         T map(ResultSet row) throws SQLException;
@@ -126,10 +126,15 @@ public final class SqlSession implements AutoCloseable {
 
     /** Streams the rows; the handler must not use this session, or the driver would buffer the rest. */
     public void forEach(String sql, List<?> parameters, RowHandler handler) throws SQLException {
+        forEach(sql, parameters, FETCH_ROWS, handler);
+    }
+
+    /** @param fetchRows how many rows PostgreSQL's driver holds at a time, until the handler sets another number */
+    public void forEach(String sql, List<?> parameters, int fetchRows, RowHandler handler) throws SQLException {
         try (PreparedStatement statement = track(inTransaction().prepareStatement(sql))) {
             bind(statement, parameters);
             // Without a fetch size, PostgreSQL's driver reads a whole result into memory.
-            statement.setFetchSize(FETCH_ROWS);
+            statement.setFetchSize(fetchRows);
             ResultSet rows = statement.executeQuery();
             try {
                 while (rows.next()) {

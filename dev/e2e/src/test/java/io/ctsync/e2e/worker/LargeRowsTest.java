@@ -40,6 +40,7 @@ class LargeRowsTest {
             d.awaitRows(
                     "SELECT COUNT(*), MIN(" + destination.pick("DATALENGTH", "length") + "(b)) FROM dbo.t",
                     "6|" + SIZE);
+            d.awaitRows("SELECT DISTINCT status FROM ctsync.ctsync_log WHERE status IN ('OK', 'MISMATCH')", "OK");
         }
     }
 }

@@ -47,6 +47,7 @@ record PostgresDdl(InexactMode mode) implements Ddl {
     static final String CHECK_DEFERRED = "SET CONSTRAINTS ALL IMMEDIATE";
 
     private static final int MAX_NAME_BYTES = 63;
+    private static final int LARGE_ROW_BYTES = 16_384;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
     private static final Set<Kind.Family> NUMBERS = Set.of(Kind.Family.INTEGER, Kind.Family.DECIMAL, Kind.Family.FLOAT);
@@ -210,6 +211,21 @@ record PostgresDdl(InexactMode mode) implements Ddl {
     @Override
     public String renameColumn(TableName table, String from, String to) {
         return "ALTER TABLE " + quote(table) + " RENAME COLUMN " + quote(from) + " TO " + quote(to);
+    }
+
+    /** A further column says whether the row is large. The server knows a text's length without reading the text. */
+    String selectLargeRowsFirst(TableName table, List<TargetColumn> columns) {
+        String bytes = columns.stream()
+                .filter(column -> column.type().size() > LARGE_ROW_BYTES)
+                .map(column -> "COALESCE(octet_length(" + quote(column.name())
+                        + (column.type().family() == Kind.Family.BYTES ? "" : "::text") + ")::bigint, 0)")
+                .collect(joining(" + "));
+        String select = "SELECT " + names(columns);
+        String from = " FROM " + quote(table);
+        return bytes.isEmpty()
+                ? select + ", false" + from
+                : select + ", true" + from + " WHERE " + bytes + " > " + LARGE_ROW_BYTES + " UNION ALL " + select
+                        + ", false" + from + " WHERE " + bytes + " <= " + LARGE_ROW_BYTES;
     }
 
     /** The index is named apart: its default name, table_pkey, could be that of a table still to come. */

@@ -186,7 +186,9 @@ public final class PostgresDialect implements Dialect {
     @Override
     public void scan(Binding binding, Consumer<@Nullable Object[]> rows) throws SQLException {
         List<TargetColumn> columns = binding.targets();
-        session.forEach("SELECT " + ddl.names(columns) + " FROM " + ddl.quote(binding.table()), List.of(), row -> {
+        session.forEach(ddl.selectLargeRowsFirst(binding.table(), columns), List.of(), 1, row -> {
+            // The driver holds a whole fetch on the heap, so large rows come one at a time.
+            row.setFetchSize(row.getBoolean(columns.size() + 1) ? 1 : SqlSession.FETCH_ROWS);
             @Nullable Object[] values = new Object[columns.size()];
             for (int i = 0; i < values.length; i++) {
                 values[i] = PostgresValues.read(row, i + 1, columns.get(i).type());
