@@ -20,6 +20,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -50,7 +51,7 @@ public final class KafkaSignalReader implements SignalReader {
     private final CountDownLatch firstAttempt = new CountDownLatch(1);
     private final Backoff backoff = new Backoff();
     private final Thread thread = new Thread(this::run, "ctsync-signals");
-    private volatile boolean closed;
+    private final CountDownLatch closed = new CountDownLatch(1);
 
     private KafkaSignalReader(SignalTopic client, String topic, Outage outage) {
         this.partition = new TopicPartition(topic, 0);
@@ -77,22 +78,26 @@ public final class KafkaSignalReader implements SignalReader {
 
     @Override
     public void close() {
-        closed = true;
+        closed.countDown();
         thread.interrupt();
+    }
+
+    private boolean isOpen() {
+        return closed.getCount() > 0;
     }
 
     private void run() {
         try {
-            while (!closed) {
+            while (isOpen()) {
                 try (Consumer<String, String> consumer = newConsumer()) {
                     follow(consumer);
                 } catch (RuntimeException | ExecutionException | LinkageError e) {
-                    if (!closed) {
+                    if (isOpen()) {
                         outage.failed(describe(e) + " No request for a copy arrives meanwhile. Check "
                                 + SignalTopic.SERVERS + ", the other signal.kafka.* keys, and the right to read "
                                 + partition.topic() + ".");
                         firstAttempt.countDown();
-                        Thread.sleep(backoff.nextMs());
+                        closed.await(backoff.nextMs(), TimeUnit.MILLISECONDS);
                     }
                 }
             }
@@ -122,7 +127,7 @@ public final class KafkaSignalReader implements SignalReader {
         firstAttempt.countDown();
         outage.ended();
         backoff.reset();
-        while (!closed) {
+        while (isOpen()) {
             Deadline probe = Deadline.in(TIMEOUT);
             while (!probe.hasPassed()) {
                 signals.addAll(poll(consumer, true));
