@@ -3,6 +3,7 @@ package io.ctsync.e2e.worker;
 import static io.ctsync.e2e.harness.Pipeline.T;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ctsync.common.config.FailureMode;
 import io.ctsync.e2e.cli.Cli;
 import io.ctsync.e2e.harness.Destination;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ class CliTest {
             assertThat(cli.run("status", connect).err()).contains("Create the connector " + d.source);
 
             d.create(d.source, d.sourceConfig(example), Map.of());
-            d.create(d.sink, d.sinkConfig(), Map.of());
+            d.create(d.sink, d.sinkConfig(), Map.of(FailureMode.KEY, "fail"));
             d.connect.awaitRunning(d.source);
             d.connect.awaitRunning(d.sink);
             d.awaitEqual("t");
