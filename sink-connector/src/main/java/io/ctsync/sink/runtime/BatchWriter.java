@@ -180,7 +180,6 @@ public final class BatchWriter implements AutoCloseable {
         if (hasState && !batch.isEmpty()) {
             log.prune(work);
         }
-        needs.stopAtFirst();
     }
 
     /**

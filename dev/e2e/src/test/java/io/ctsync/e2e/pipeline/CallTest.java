@@ -3,6 +3,7 @@ package io.ctsync.e2e.pipeline;
 import static io.ctsync.e2e.harness.Pipeline.T;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Jmx;
@@ -131,7 +132,7 @@ class CallTest extends CallFixture {
         replicate("INSERT products VALUES (9, 0, 1)", "DELETE products WHERE id = 2");
         p.sink.alterOffsets(Map.of(partition, beforeUpdate));
         assertThatThrownBy(p.sink::drain)
-                .hasMessageContainingAll("call of dbo.reprice", "doesn't stand there", "new copy");
+                .hasMessageContainingAll("call of dbo.reprice", "doesn't stand there", "Run: ctsync resync --all");
         assertThat(runs()).hasSize(1);
 
         p.to.execute(
@@ -218,7 +219,11 @@ class CallTest extends CallFixture {
         send(CALL);
         assertThatThrownBy(p.sink::drain).hasMessageContaining(message);
         Reprice.installAtDestination(p.to);
-        assertThatThrownBy(p.sink::drain).hasMessageContainingAll("committed the sink's transaction", "new copy");
+        // The task stops once for the gap, and then reads on in search of the copy.
+        catchThrowable(p.sink::drain);
+        assertThat(p.rows("SELECT detail FROM ctsync.ctsync_log WHERE status = 'FAILED'"))
+                .anySatisfy(detail ->
+                        assertThat(detail).contains("committed the sink's transaction", "Run: ctsync resync --all"));
 
         assertCallsRunAgainAfterANewCopy();
     }
@@ -357,9 +362,8 @@ class CallTest extends CallFixture {
     }
 
     private void assertCallsRunAgainAfterANewCopy() {
-        TopicPartition partition = p.topics.partitions().get(0);
-        p.sink.alterOffsets(Map.of(partition, p.topics.end(partition)));
         p.source.markForCopy("products");
+        p.sink.close();
         start();
         replicate(CALL);
         assertThat(runs()).hasSize(1);

@@ -113,7 +113,7 @@ class ExistingDestinationTest {
 
         String message = org.assertj.core.api.Assertions.catchThrowable(p::sync).getMessage();
         assertThat(message).contains("column v of dbo.t at key (id=7)");
-        p.to.execute(message.substring(message.indexOf("ALTER TABLE"), message.indexOf("; then")));
+        p.to.execute(message.substring(message.indexOf("ALTER TABLE")));
         p.mirror();
     }
 
@@ -124,7 +124,7 @@ class ExistingDestinationTest {
         p.prepare("t", "id int PRIMARY KEY, extra int NOT NULL", "id int PRIMARY KEY, extra int NOT NULL");
         p.source.start();
 
-        assertThatThrownBy(p::sync).hasMessageContainingAll("dbo.t: The column extra allows no NULL", "ALTER TABLE");
+        assertThatThrownBy(p::sync).hasMessageContainingAll("The column extra of dbo.t allows no NULL", "ALTER TABLE");
     }
 
     @ParameterizedTest

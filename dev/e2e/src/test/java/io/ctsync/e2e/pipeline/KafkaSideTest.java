@@ -65,6 +65,8 @@ class KafkaSideTest {
     void aRecreatedTopicStopsTheSinkAndItsWayOutWorks(Layout layout) {
         start(layout, Destination.POSTGRES);
         p.mirror();
+        p.from.execute("UPDATE t SET v = 'lost' WHERE id = 2");
+        p.source.catchUp("t");
         p.topics.recreate(topic -> true);
         p.from.execute("DELETE t WHERE id = 1");
         p.source.catchUp("t");

@@ -173,7 +173,10 @@ class SinkOffsetsTest {
         List<SinkRecord> inserts = history(Destination.SQLSERVER);
         p.sink.put(inserts);
 
-        assertThatThrownBy(() -> p.sink.put(List.of(at(0, data().get(2)))))
+        assertThatThrownBy(() -> {
+                    p.sink.put(List.of(at(0, data().get(2))));
+                    p.sink.drain();
+                })
                 .hasMessageContaining("deleted and created again");
     }
 

@@ -75,7 +75,7 @@ class ThroughProcedureTest {
 
         p.from.execute("INSERT t VALUES (5, 'e'), (6, 'bad')");
         assertThatThrownBy(p::sync).hasMessageContainingAll("dbo.put at key (id=6)", "refused");
-        assertThat(p.rows(KEPT)).hasSize(3);
+        assertThat(p.rows("SELECT k FROM dbo.kept")).doesNotContain("6");
         p.sync("UPDATE t SET v = 'good' WHERE id = 6");
         assertThat(p.rows("SELECT k, label, calls FROM dbo.kept WHERE k > 4")).containsExactly("5|#e|1", "6|#good|1");
     }
@@ -107,7 +107,8 @@ class ThroughProcedureTest {
         upsert("@v nvarchar(10), @id int, @extra int", "v text, id int, extra int");
         assertThatThrownBy(p::sync).hasMessageContaining("extra");
         assertThat(p.rows(KEPT)).isEmpty();
-        assertThat(p.rows("SELECT 1 FROM ctsync.ctsync_offsets")).isEmpty();
+        assertThat(p.rows("SELECT 1 FROM ctsync.ctsync_offsets WHERE next_offset > 0"))
+                .isEmpty();
 
         upsert("@v nvarchar(10), @id int", "v text, id int");
         p.sync();

@@ -222,7 +222,7 @@ class TypesTest {
         assertThat(p.topics.transcript("t")).containsExactly("r id=1 d=2 at=1000000100 price=1.5000");
 
         p.from.execute("UPDATE t SET at = '9999-12-31'");
-        assertThat(p.source.awaitFailure()).hasMessageContainingAll("column at", "(id=1)", "isostring");
+        assertThat(p.source.awaitFailure()).hasMessageContainingAll("column at", "(id=1)", "column.exclude.list");
     }
 
     @Test
