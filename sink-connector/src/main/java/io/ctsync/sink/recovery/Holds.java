@@ -9,7 +9,6 @@ import io.ctsync.sink.model.DecodedRecord;
 import io.ctsync.sink.model.GapException;
 import io.ctsync.sink.state.Hold;
 import io.ctsync.sink.state.HoldStore;
-import io.ctsync.sink.write.PartitionOffsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,20 +41,20 @@ public final class Holds {
     /**
      * Takes note of a lasting failure, and returns whether the task goes on. Even a task that is set to fail first looks for later records that get it past.
      *
-     * @param suspects what was being written
+     * @param suspects what was being written, each with the offset that it stands at
      */
-    public boolean take(Set<Hold.Subject> suspects, RuntimeException failure, PartitionOffsets offsets) {
+    public boolean take(Map<Hold.Subject, Long> suspects, RuntimeException failure) {
         if (suspects.size() != 1) {
             boolean isNews = !isNarrowingDown && !suspects.isEmpty();
             isNarrowingDown = true;
             return isNews;
         }
-        Hold.Subject subject = suspects.iterator().next();
+        Hold.Subject subject = suspects.keySet().iterator().next();
         Origin table = subject.table();
         Hold hold = new Hold(
                 subject,
                 table == null ? "The topic " + subject.topic() : "The table " + table.name(),
-                table == null ? offsets.progress(subject.topicPartition()).nextOffset() : 0,
+                requireNonNull(suspects.get(subject)),
                 reasonOf(failure));
         Held held = bySubject.get(subject);
         if (held == null || held.hold.offset() != hold.offset()) {

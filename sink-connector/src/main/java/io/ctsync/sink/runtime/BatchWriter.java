@@ -193,10 +193,12 @@ public final class BatchWriter implements AutoCloseable {
                     isBehind && !isRound ? List.<Origin>of() : task.digests().tables()) {
                 attempts.run(Hold.Subject.of(table), () -> digests.verifyIfReady(table));
             }
-            housekeeping.run(isRound, !publications.hasStagedRows());
             if (isRound) {
                 tables.layout().pruneLedgers();
             }
+            // Nothing may fail after a hold has sought, or this batch would come again and be taken for what was
+            // sought.
+            housekeeping.run(isRound, !publications.hasStagedRows());
         }
         partitionOffsets.batchDone();
     }

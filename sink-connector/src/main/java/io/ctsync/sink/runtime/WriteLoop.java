@@ -185,7 +185,17 @@ public final class WriteLoop {
     /** Drops the connection. A lasting failure of one table or partition holds that, and the rest is tried again. */
     private RetryPolicy.Verdict judge(
             Throwable error, List<DecodedRecord> batch, int attempt, boolean onNewConnection) {
-        Set<Hold.Subject> suspects = writer == null ? Set.of() : writer.suspects();
+        // A publication's offset is forgotten with the connection.
+        Map<Hold.Subject, Long> suspects = new HashMap<>();
+        for (Hold.Subject subject : writer == null ? Set.<Hold.Subject>of() : writer.suspects()) {
+            suspects.put(
+                    subject,
+                    subject.table() == null
+                            ? partitionOffsets
+                                    .progress(subject.topicPartition())
+                                    .nextOffset()
+                            : 0);
+        }
         disconnect();
         if (error instanceof TopicRemadeException found && remade.add(found.partition())) {
             return RetryPolicy.Verdict.RETRY_NOW;
@@ -193,7 +203,7 @@ public final class WriteLoop {
         RetryPolicy.Verdict verdict = retries.judge(error, lastOffsets(batch), attempt, onNewConnection);
         if (verdict == RetryPolicy.Verdict.FAIL
                 && !RetryPolicy.stopsTask(error)
-                && holds.take(suspects, asTaskFailure(error), partitionOffsets)) {
+                && holds.take(suspects, asTaskFailure(error))) {
             retries.forgetAll();
             return RetryPolicy.Verdict.RETRY_NOW;
         }

@@ -95,6 +95,10 @@ public final class Sink implements AutoCloseable {
     /** Delivers all that these partitions hold, in this order, in as few batches as the sink allows. */
     public void drain(List<TopicPartition> partitions) {
         do {
+            // The first poll after a seek is often empty.
+            if (!seeks.isEmpty()) {
+                put(fetch(partitions, 0));
+            }
             put(fetch(partitions, Integer.MAX_VALUE));
             // The empty poll that tells the task that it has caught up.
             if (seeks.isEmpty()) {
