@@ -111,7 +111,7 @@ public final class SqlErrors {
 
     /** A view, index or constraint keeps a column or a key from changing. */
     public static boolean isBlockedByDependent(SQLException e) {
-        return Set.of(3725, 3727, 4922, 5074).contains(e.getErrorCode())
+        return Set.of(3725, 3727, 4922, 5074, 15336).contains(e.getErrorCode())
                 || Set.of("0A000", "2BP01", "42804").contains(state(e));
     }
 

@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 /** A connection that one thread uses and any thread can cancel. */
 public final class SqlSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SqlSession.class);
+    private static final int LONG_TIMEOUT_MS = (int) TimeUnit.HOURS.toMillis(6);
 
     public static final int FETCH_ROWS = 500;
 
@@ -259,6 +260,19 @@ public final class SqlSession implements AutoCloseable {
             work.run();
         } finally {
             done.complete(true);
+        }
+    }
+
+    /** For statements that rewrite a table. At the usual timeout they would be rolled back, and begun again for ever. */
+    public void runLong(Work work) throws SQLException {
+        int usualMs = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, usualMs == 0 ? 0 : Math.max(usualMs, LONG_TIMEOUT_MS));
+        try {
+            work.run();
+        } finally {
+            if (!connection.isClosed()) {
+                connection.setNetworkTimeout(Runnable::run, usualMs);
+            }
         }
     }
 

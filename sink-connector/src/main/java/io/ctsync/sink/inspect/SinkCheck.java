@@ -137,6 +137,11 @@ public final class SinkCheck {
                     .orElse(null);
             if (move != null) {
                 Optional.ofNullable(move.obstacle()).ifPresent(findings::add);
+                if (move.obstacle() == null
+                        && !move.from().schema().equals(move.to().schema())
+                        && !move.statements().isEmpty()) {
+                    schemasToCreateIn.add(move.to().schema());
+                }
                 written.add(move.from());
                 return Optional.of(move.to());
             }

@@ -23,6 +23,11 @@ public final class RowCountWatch {
     private static final int TABLES_PER_ROUND = 10;
     private static final int ROWS_TO_COUNT = 1000;
 
+    /** The count that is kept must outweigh what the sink deletes until the next one, or that would explain any loss. */
+    private static final int ROWS_TO_REMEMBER = 100_000;
+
+    private static final int ROWS_PER_DELETE = 8;
+
     /** How often a count is renewed. It also allows for a long transaction, whose log entries bear the time of its start. */
     private static final long HOUR_MS = Duration.ofHours(1).toMillis();
 
@@ -69,7 +74,9 @@ public final class RowCountWatch {
         ReplicaStore.Count last = state.replicas().count(replica.source());
         long rows = dialect.countRows(replica.table(), ROWS_TO_COUNT);
         long ageMs = nowMs - last.timeMs();
-        if (rows * 2 >= last.rows() && (rows == 0 || rows < last.rows() * 2) && (ageMs < HOUR_MS || rows == 0)) {
+        if (rows * 2 >= Math.min(last.rows(), ROWS_TO_COUNT)
+                && (rows == 0 || rows < last.rows() * 2)
+                && (ageMs < HOUR_MS || rows == 0)) {
             return;
         }
         // Under this lock no task is writing the table, so its rows and the log agree.
@@ -77,13 +84,13 @@ public final class RowCountWatch {
         if (!isAlone || !replica.equals(state.replicas().read(replica.source()))) {
             return;
         }
-        rows = dialect.countRows(replica.table(), ROWS_TO_COUNT);
-        if (rows * 2 < last.rows() && ageMs + HOUR_MS < logRetentionMs) {
-            OptionalLong deleted = log.rowsDeleted(replica.table(), ageMs + HOUR_MS);
-            if (deleted.isPresent() && (rows + deleted.getAsLong()) * 2 < last.rows()) {
-                needs.mark(replica.feed(), replica.generation(), "It has lost rows that the sink didn't delete.");
-            }
+        boolean isLogged = ageMs + HOUR_MS < logRetentionMs;
+        OptionalLong deleted = log.rowsDeleted(replica.table(), isLogged ? ageMs + HOUR_MS : HOUR_MS);
+        long enough = Math.min(Integer.MAX_VALUE, ROWS_TO_REMEMBER + ROWS_PER_DELETE * deleted.orElse(0));
+        rows = dialect.countRows(replica.table(), (int) Math.max(enough, last.rows()));
+        if (isLogged && deleted.isPresent() && (rows + deleted.getAsLong()) * 2 < last.rows()) {
+            needs.mark(replica.feed(), replica.generation(), "It has lost rows that the sink didn't delete.");
         }
-        state.replicas().counted(replica, new ReplicaStore.Count(rows, nowMs));
+        state.replicas().counted(replica, new ReplicaStore.Count(Math.min(rows, enough), nowMs));
     }
 }

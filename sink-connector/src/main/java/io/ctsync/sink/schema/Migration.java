@@ -10,13 +10,19 @@ import java.util.List;
  *
  * @param changes what the source changed of its types and its key, in words; empty if it was neither
  * @param isLeftToUser whether the sink may not run the statements itself
+ * @param harms what they would take from the user for good, each as the object of "lose"
  * @param discards whether they delete rows or clear values
  * @param dependents what may stand in their way
  */
 public record Migration(
-        List<String> statements, String changes, boolean isLeftToUser, boolean discards, List<Dependent> dependents) {
+        List<String> statements,
+        String changes,
+        boolean isLeftToUser,
+        List<String> harms,
+        boolean discards,
+        List<Dependent> dependents) {
     static Migration of(List<String> statements) {
-        return new Migration(statements, "", false, false, List.of());
+        return new Migration(statements, "", false, List.of(), false, List.of());
     }
 
     /** All that the user must run in the sink's place. */
@@ -31,6 +37,7 @@ public record Migration(
         return Finding.Code.TABLE_SHAPE.at(
                 table,
                 "The source changed " + changes + ", and " + why
+                        + (harms.isEmpty() ? "" : ", since it would lose " + String.join(" and ", harms))
                         + (discards
                                 ? "; these statements discard the rows or values that no longer fit, until a copy brings the source's."
                                 : ".")

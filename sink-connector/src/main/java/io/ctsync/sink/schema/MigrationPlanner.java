@@ -34,6 +34,7 @@ final class MigrationPlanner {
     private final boolean isNewCopy;
 
     private final List<String> statements = new ArrayList<>();
+    private final List<String> harms = new ArrayList<>();
     private boolean discards;
 
     /** @param known the lineage before this definition */
@@ -93,9 +94,12 @@ final class MigrationPlanner {
         boolean mayConvert = known.createdBySink()
                 && (ownsRows || (!discards && !isShared))
                 && (isNewCopy || (!isNewGeneration && !deletes))
-                && (!deletes || dialect.cascadesFrom(table).isEmpty());
-        boolean isLeftToUser =
-                ((converts || deletes) && !mayConvert) || (rebuildsKey && (isShared || !known.createdBySink()));
+                && (!deletes
+                        || (dialect.cascadesFrom(table).isEmpty()
+                                && dialect.grantToSeeReferences(table).isEmpty()));
+        boolean isLeftToUser = !harms.isEmpty()
+                || ((converts || deletes) && !mayConvert)
+                || (rebuildsKey && (isShared || !known.createdBySink()));
         Stream<String> ofKey = keyChanged && (replacesKey || deletes)
                 ? Stream.of("the key from (" + String.join(", ", formerKey) + ") to (" + String.join(", ", key) + ")")
                 : Stream.empty();
@@ -113,6 +117,7 @@ final class MigrationPlanner {
                 statements,
                 changes,
                 isLeftToUser,
+                harms,
                 discards,
                 dialect.alterations().dependents(table, altered, rebuildsKey));
     }
@@ -124,6 +129,7 @@ final class MigrationPlanner {
             TargetColumn from = retype.from();
             TargetColumn to = retype.to();
             String name = nameNow(from.name());
+            dialect.alterations().protectionLostBy(table, from.named(name), to).ifPresent(harms::add);
             // Where no copy follows, the source has made the same change in place.
             boolean inPlace = retype.widens()
                     ? dialect.alterations().converts(from, to) || !(isNewCopy || retype.bringsCopy())
@@ -163,8 +169,16 @@ final class MigrationPlanner {
                 }
             }
         }
-        discards |= statements.size() > before;
-        return statements.size() > before;
+        if (statements.size() == before) {
+            return false;
+        }
+        discards = true;
+        for (String column : evolution.usersColumns()) {
+            if (dialect.hasRow(table, ddl.quote(column) + " IS NOT NULL")) {
+                harms.add("values of your column " + column);
+            }
+        }
+        return true;
     }
 
     private void addKey(@Nullable PrimaryKey former, List<String> names, Set<String> cleared) {

@@ -197,6 +197,18 @@ final class SchemaEvolution {
                 .toList();
     }
 
+    /** Those whose values never came from the source, so that no copy brings them back. */
+    List<String> usersColumns() {
+        return existing.values().stream()
+                .filter(column -> !column.generated())
+                .map(TargetColumn::name)
+                .filter(name -> !matched.containsValue(name)
+                        && !exact.containsValue(name)
+                        && links.values().stream()
+                                .noneMatch(link -> link.column().equals(name)))
+                .toList();
+    }
+
     List<ColumnLineage.Link> links() {
         Map<Integer, ColumnLineage.Link> all = new TreeMap<>(links);
         all.values().removeIf(link -> matched.containsValue(link.column()));

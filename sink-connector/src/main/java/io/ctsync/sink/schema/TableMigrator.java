@@ -56,7 +56,7 @@ public final class TableMigrator {
         }
         try {
             for (String statement : migration.statements()) {
-                dialect.runDdl(statement);
+                dialect.session().runLong(() -> dialect.runDdl(statement));
             }
         } catch (SQLException e) {
             // Only the server knows for sure what is in the way, so the dependents count only once it has refused.

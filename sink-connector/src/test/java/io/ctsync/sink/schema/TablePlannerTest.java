@@ -90,7 +90,7 @@ class TablePlannerTest {
                 .singleElement()
                 .extracting(Finding::text)
                 .asString()
-                .contains("own allows no NULL", "DROP NOT NULL");
+                .contains("own of dbo.t allows no NULL", "DROP NOT NULL");
         assertThat(new PlanCheck(dialect, new SinkConfig(options)).of(plan, false))
                 .isEmpty();
     }

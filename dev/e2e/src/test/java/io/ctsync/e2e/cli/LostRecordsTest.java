@@ -110,8 +110,8 @@ class LostRecordsTest extends HealthFixture {
         for (int day = 0; day < 3; day++) {
             p.topics.appendMarkers();
             p.topics.appendMarkers();
-            p.topics.pass(DAY.multipliedBy(2));
             p.sink.round();
+            p.topics.pass(DAY.multipliedBy(2));
             p.sink.round();
             p.topics.expire(topic -> true);
             for (int change = 0; change < 4; change++) {
@@ -132,6 +132,17 @@ class LostRecordsTest extends HealthFixture {
         p.sink.round();
         p.to.execute("TRUNCATE TABLE dbo.t");
         p.sync("UPDATE t SET v = 'w' WHERE id = 1");
+        assertNeedsACopy("lost rows");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void ordinaryDeletesDoNotExplainAnEmptiedTable(Destination destination) {
+        start(Layout.TABLE, destination);
+        p.mirror("INSERT t SELECT n + 20, 'v' FROM " + Pipeline.numbers(3000));
+        p.sink.round();
+        p.mirror("DELETE t WHERE id <= 600");
+        p.to.execute("TRUNCATE TABLE dbo.t");
         assertNeedsACopy("lost rows");
     }
 

@@ -151,4 +151,19 @@ class NewKeyTest {
         Stops.runAdvice(p, message);
         p.mirror("UPDATE t SET id = 1");
     }
+
+    @ParameterizedTest
+    @EnumSource
+    void rowsWithValuesOfTheUsersAreNotDeletedUnasked(Destination destination) {
+        start(Layout.TABLE, destination);
+        p.to.execute("ALTER TABLE dbo.t ADD notes int", "UPDATE dbo.t SET notes = 7 WHERE id = 1");
+        changeKey("id, part", "ALTER TABLE t ADD part int NOT NULL DEFAULT 1");
+
+        String message = Stops.after(p);
+
+        assertThat(message).contains("would lose values of your column notes");
+        assertThat(p.rows("SELECT notes FROM dbo.t WHERE id = 1")).containsExactly("7");
+        Stops.runAdvice(p, message);
+        p.until(() -> assertThat(p.rows("SELECT id, part FROM dbo.t")).containsExactly("1|1", "2|1", "3|1"));
+    }
 }

@@ -8,6 +8,7 @@ import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Stops;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -144,5 +145,36 @@ class NewTypeTest {
         Stops.runAdvice(p, message);
         p.mirror();
         assertThat(p.rows("SELECT name FROM sys.indexes WHERE name = 'mine'")).hasSize(1);
+    }
+
+    @Test
+    void aMaskIsNotLostUnasked() {
+        start(Layout.TABLE, Destination.SQLSERVER, "id int PRIMARY KEY, v int", false);
+        p.to.execute("ALTER TABLE t ALTER COLUMN v ADD MASKED WITH (FUNCTION = 'default()')");
+
+        String message = Stops.after(p, "ALTER TABLE t ALTER COLUMN v bigint", "INSERT t VALUES (1, 3000000000)");
+
+        assertThat(message).contains("would lose the mask of v");
+        Stops.runAdvice(p, message);
+        p.mirror();
+    }
+
+    @Test
+    void aCheckInTheWayOfARebuiltColumnIsNamed() {
+        start(Layout.TABLE, Destination.SQLSERVER, "id int PRIMARY KEY, v int", false);
+        p.to.execute("ALTER TABLE t ADD CONSTRAINT mine CHECK (v IS NOT NULL OR id > 0)");
+        p.source.stop();
+        p.from.execute(
+                "DROP TABLE t",
+                "CREATE TABLE t (id int PRIMARY KEY, v uniqueidentifier)",
+                "INSERT t VALUES (2, NEWID())",
+                "ALTER TABLE t ENABLE CHANGE_TRACKING");
+        p.source.with("snapshot.mode", "when_needed").start();
+
+        String message = Stops.after(p);
+
+        assertThat(message).contains("constraint mine");
+        Stops.runAdvice(p, message);
+        p.mirror();
     }
 }

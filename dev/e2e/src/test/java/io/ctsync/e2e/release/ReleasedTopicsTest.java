@@ -108,6 +108,12 @@ class ReleasedTopicsTest {
                         .hasSameSizeAs(released.stream()
                                 .filter(row -> row.contains("'OK'"))
                                 .toList());
+            } else if (table.equals("ctsync.ctsync_keys") && !released.isEmpty()) {
+                // The release also kept the keys of deleted rows.
+                assertThat(StoredNames.in(String.join("\n", rows)))
+                        .as(where)
+                        .isNotEmpty()
+                        .isSubsetOf(StoredNames.in(String.join("\n", released)));
             } else {
                 assertThat(StoredNames.in(String.join("\n", rows)))
                         .as(where)

@@ -2,6 +2,7 @@ package io.ctsync.sink.dialect.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
+import io.ctsync.common.check.Advice;
 import io.ctsync.common.jdbc.SqlSession;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.dialect.Ddl;
@@ -12,8 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's T-SQL for finding what rests on a table's columns. The server's own error names the rest, such as schema-bound views. */
@@ -41,10 +44,17 @@ record DependentSql(SqlSession session, Ddl ddl, TableName table) {
             ORDER BY i.index_id DESC, k.key_ordinal, k.index_column_id""";
 
     private static final String DEFAULTS =
-            "SELECT name, definition, COL_NAME(parent_object_id, parent_column_id) FROM sys.default_constraints WHERE parent_object_id = OBJECT_ID(?) AND definition IS NOT NULL ORDER BY object_id";
+            "SELECT name, definition, COL_NAME(parent_object_id, parent_column_id) FROM sys.default_constraints WHERE parent_object_id = OBJECT_ID(?) ORDER BY object_id";
 
     private static final String CHECKS =
-            "SELECT name, definition FROM sys.check_constraints WHERE parent_object_id = OBJECT_ID(?) AND definition IS NOT NULL ORDER BY object_id";
+            "SELECT name, definition FROM sys.check_constraints WHERE parent_object_id = OBJECT_ID(?) ORDER BY object_id";
+
+    /** Gives the user's name if some definition is hidden from it, as it is without ALTER or VIEW DEFINITION on the table. */
+    private static final String HIDDEN = """
+            SELECT USER_NAME() FROM sys.tables AS t WHERE t.object_id = OBJECT_ID(?) AND (
+                EXISTS (SELECT 1 FROM sys.indexes AS i WHERE i.object_id = t.object_id AND i.has_filter = 1 AND i.filter_definition IS NULL)
+                OR EXISTS (SELECT 1 FROM sys.default_constraints AS d WHERE d.parent_object_id = t.object_id AND d.definition IS NULL)
+                OR EXISTS (SELECT 1 FROM sys.check_constraints AS c WHERE c.parent_object_id = t.object_id AND c.definition IS NULL))""";
 
     private record Index(
             String name,
@@ -57,6 +67,16 @@ record DependentSql(SqlSession session, Ddl ddl, TableName table) {
 
     List<Dependent> on(Set<String> columns, boolean dropsKey) throws SQLException {
         List<String> id = List.of(ddl.quote(table));
+        if (columns.isEmpty() && !dropsKey) {
+            return List.of();
+        }
+        Optional<String> blindUser = session.first(HIDDEN, id, row -> row.getString(1));
+        if (blindUser.isPresent()) {
+            throw new ConnectException("The table " + table
+                    + " must be altered, and the sink's login can't read the constraints and indexes that may be in the way. "
+                    + Advice.runAndRestart(List.of("GRANT VIEW DEFINITION ON " + ddl.quote(table) + " TO "
+                            + ddl.quote(blindUser.get()) + ";")));
+        }
         Set<Dependent> found = new LinkedHashSet<>();
         session.forEach(FOREIGN_KEYS, id, row -> {
             TableName child = new TableName(row.getString(2), row.getString(3));

@@ -29,7 +29,13 @@ record SqlServerAlterations(SqlSession session, SqlServerDdl ddl) implements Alt
 
     private static final String MAY_MOVE = """
             SELECT HAS_PERMS_BY_NAME(?, N'OBJECT', N'CONTROL'),
-                (SELECT COUNT(*) FROM sys.database_permissions WHERE class = 1 AND major_id = OBJECT_ID(?))""";
+                (SELECT COUNT(*) FROM sys.database_permissions WHERE class = 1 AND major_id = OBJECT_ID(?)),
+                HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), N'DATABASE', N'VIEW DEFINITION')""";
+
+    private static final String PROTECTION = """
+            SELECT c.is_masked,
+                (SELECT COUNT(*) FROM sys.database_permissions AS p WHERE p.class = 1 AND p.major_id = c.object_id AND p.minor_id = c.column_id)
+            FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(?) AND c.name = ?""";
 
     private static final String NONCLUSTERED = "NONCLUSTERED ";
     private static final String ASIDE = "ctsync_retyping";
@@ -122,6 +128,17 @@ record SqlServerAlterations(SqlSession session, SqlServerDdl ddl) implements Alt
     }
 
     @Override
+    public Optional<String> protectionLostBy(TableName table, TargetColumn from, TargetColumn to) throws SQLException {
+        return session.first(
+                        PROTECTION,
+                        List.of(ddl.quote(table), from.name()),
+                        row -> row.getBoolean(1)
+                                ? "the mask of " + from.name()
+                                : row.getInt(2) > 0 && !converts(from, to) ? "the permissions on " + from.name() : "")
+                .filter(protection -> !protection.isEmpty());
+    }
+
+    @Override
     public List<String> rename(TableName from, TableName to) {
         List<String> statements = new ArrayList<>();
         if (!from.schema().equalsIgnoreCase(to.schema())) {
@@ -141,7 +158,11 @@ record SqlServerAlterations(SqlSession session, SqlServerDdl ddl) implements Alt
                         List.of(ddl.quote(table), ddl.quote(table)),
                         row -> row.getInt(2) > 0
                                 ? "a move drops the permissions on it, which you must then grant again"
-                                : row.getInt(1) == 1 ? "" : "the sink's login lacks CONTROL on it")
+                                : row.getInt(1) != 1
+                                        ? "the sink's login lacks CONTROL on it"
+                                        : row.getInt(3) != 1
+                                                ? "a move drops the permissions on it, and the sink's login lacks VIEW DEFINITION to see whether there are any"
+                                                : "")
                 .filter(obstacle -> !obstacle.isEmpty());
     }
 

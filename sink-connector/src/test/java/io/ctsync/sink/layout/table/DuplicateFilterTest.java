@@ -41,7 +41,7 @@ class DuplicateFilterTest {
         offsets.applied(new DuplicateFilter(List.of(record(0, 5)), offsets).next());
         DuplicateFilter filter = new DuplicateFilter(List.of(record(0, 5), record(1, 7), record(2, 6)), offsets);
         assertThat(filter.changes()).extracting(change -> change.stamp().asOf()).containsExactly(7L);
-        assertThat(filter.stale()).isEqualTo(1);
+        assertThat(filter.stale()).hasSize(1);
         assertThat(filter.next().get(new TopicPartition("t", 0)).nextOffset()).isEqualTo(3);
     }
 

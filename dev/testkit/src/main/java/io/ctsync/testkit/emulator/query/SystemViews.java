@@ -190,6 +190,8 @@ final class SystemViews {
                 .toList();
         return new View<>(rows, database.collation())
                 .integer("class", permission -> 1)
-                .integer("major_id", permission -> permission.on().objectId());
+                .integer("major_id", permission -> permission.on().objectId())
+                // No permission on a column is emulated.
+                .integer("minor_id", permission -> 0);
     }
 }
