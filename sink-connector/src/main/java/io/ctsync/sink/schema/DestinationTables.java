@@ -42,6 +42,7 @@ import org.slf4j.LoggerFactory;
 /** Finds, creates and alters destination tables, in transactions of their own, and remembers how to write to them. */
 public final class DestinationTables {
     private static final Logger LOG = LoggerFactory.getLogger(DestinationTables.class);
+    private static final int MOST_PASSES = 20;
 
     private final Dialect dialect;
     private final Ddl ddl;
@@ -82,22 +83,27 @@ public final class DestinationTables {
 
     /** Takes the shapes in order. One is left out only if it deletes from a table that doesn't exist, or is superseded. */
     public Map<RecordShape, TableWriter> bind(Collection<RecordShape> shapes) throws SQLException {
-        for (RecordShape shape : shapes) {
-            if (!writers.containsKey(shape)) {
-                settle(shape);
+        // Following a later shape may change the table under an earlier one, which is then bound again.
+        for (int pass = 0; pass < MOST_PASSES; pass++) {
+            Map<RecordShape, TableWriter> bound = new HashMap<>();
+            for (RecordShape shape : shapes) {
+                if (!writers.containsKey(shape)) {
+                    settle(shape);
+                }
+                Optional.ofNullable(writers.get(shape)).ifPresent(writer -> bound.put(shape, writer));
+            }
+            replicas.stopAtFirstLoss();
+            if (pass > 0 && shapes.stream().allMatch(shape -> Objects.equals(bound.get(shape), writers.get(shape)))) {
+                return bound;
             }
         }
-        replicas.stopAtFirstLoss();
-        // Following a later shape may have changed the table under an earlier one.
-        Map<RecordShape, TableWriter> bound = new HashMap<>();
-        for (RecordShape shape : shapes) {
-            if (!writers.containsKey(shape)) {
-                settle(shape);
-            }
-            Optional.ofNullable(writers.get(shape)).ifPresent(writer -> bound.put(shape, writer));
-        }
-        boolean consistent = shapes.stream().allMatch(shape -> Objects.equals(bound.get(shape), writers.get(shape)));
-        return consistent ? bound : bind(shapes);
+        List<TableName> tables = shapes.stream()
+                .filter(shape -> !writers.containsKey(shape))
+                .map(shape -> shape.table().origin().name())
+                .distinct()
+                .toList();
+        throw new ConnectException(
+                "Records of one batch disagree about their table's definition. " + Advice.resync(tables));
     }
 
     /** For a record that {@link #bind} left out. A table that gets a former name back resumes that name's generation, and so needs a copy. */

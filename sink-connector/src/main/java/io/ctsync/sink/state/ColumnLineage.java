@@ -197,7 +197,8 @@ public record ColumnLineage(
                 foreignRowsSince,
                 exactColumns,
                 tableId,
-                stamp.objectId(),
+                // The first release's records have no object id, and may share a batch with later ones.
+                stamp.objectId() == 0 && created == tableCreated ? objectId : stamp.objectId(),
                 stamp.fullCopy() ? stamp.generation() : lastCopy);
     }
 
