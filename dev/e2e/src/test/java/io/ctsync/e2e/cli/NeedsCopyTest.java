@@ -123,7 +123,8 @@ class NeedsCopyTest extends HealthFixture {
     void aTableDroppedBeforeItsFirstChangeUnderThisRelease() {
         start(Layout.TABLE, Destination.POSTGRES);
         p.sink.close();
-        p.to.execute("DROP TABLE ctsync.ctsync_replicas", "DROP TABLE dbo.t");
+        p.to.execute(
+                "DROP TABLE ctsync.ctsync_replicas, ctsync.ctsync_notices, ctsync.ctsync_holds", "DROP TABLE dbo.t");
         assertStopsAndStaysMarked("dropped");
         p.sink.resetOffsets();
         p.sync();

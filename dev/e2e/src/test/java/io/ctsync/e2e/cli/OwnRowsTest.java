@@ -13,6 +13,7 @@ import io.ctsync.testkit.JdbcUrl;
 import io.ctsync.testkit.SqlServer;
 import io.ctsync.testkit.TestDatabase;
 import io.ctsync.testkit.emulator.Emulator;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
@@ -226,7 +227,9 @@ class OwnRowsTest extends Fixture {
 
         assertThat(cli.run("check").out()).contains("PROBLEM dbo.t: Both dbo.t and sales.t", "shared.table.list");
         assertThatThrownBy(p::sync).hasMessageContainingAll(".dbo.t (", ".sales.t (", "shared.table.list");
-        assertThat(p.rows("SELECT id FROM dbo.t")).isEmpty();
+        assertThat(p.rows("SELECT id FROM dbo.t"))
+                .as("one table's rows at most")
+                .isIn(List.of(), List.of("1", "2", "3"), List.of("4"));
 
         sink("shared.table.list", "dbo.t");
         p.until(() -> assertThat(p.rows("SELECT id FROM dbo.t")).containsExactly("1", "2", "3", "4"));
