@@ -145,7 +145,9 @@ class CheckTest extends Fixture {
         runScripts();
 
         assertThat(cli.run("check").out())
-                .contains("The column own of dbo.t allows no NULL", "can't hold every value of the source's nvarchar(50) NULL");
+                .contains(
+                        "The column own of dbo.t allows no NULL",
+                        "can't hold every value of the source's nvarchar(50) NULL");
         layout("publication");
         assertThat(cli.run("check").out()).doesNotContain("to_t");
         layout("table");
