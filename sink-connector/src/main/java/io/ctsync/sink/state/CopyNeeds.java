@@ -41,6 +41,9 @@ public final class CopyNeeds {
 
     /** Stores the replica, and reports it if it has ceased to be whole. */
     public void store(@Nullable Replica before, Replica next) throws SQLException {
+        if (before != null && !before.table().equals(next.table())) {
+            state.addMemberBeside(before.table(), next.table());
+        }
         boolean isNews = !next.isWhole() && (before == null || before.isWhole());
         boolean isFirst = isNews && open().isEmpty();
         state.replicas().write(next);

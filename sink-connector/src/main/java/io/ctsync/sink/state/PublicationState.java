@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.model.TableName;
 import io.ctsync.sink.model.DestinationConstraint;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,13 @@ public record PublicationState(
 
     public PublicationState withConstraints(boolean isConsistent, List<DestinationConstraint> off, List<Made> created) {
         return new PublicationState(isConsistent, members, copying, left, off, created, edges);
+    }
+
+    public PublicationState with(TableName member) {
+        List<TableName> all = Stream.concat(members.stream(), Stream.of(member)).toList();
+        List<TableName> others =
+                left.stream().filter(table -> !table.equals(member)).toList();
+        return new PublicationState(consistent, all, copying, others, suspended, made, edges);
     }
 
     /** For a member that goes on under another name, and so doesn't leave. */

@@ -76,7 +76,7 @@ record StateSql(Ddl ddl, String schema) {
     static final String READ_REVISIONS =
             "SELECT destination_id, MAX(revision) FROM {tables} WHERE destination_id IN ({ids}) GROUP BY destination_id";
     static final String READ_PUBLICATION = "SELECT state FROM {publications} WHERE id = ?";
-    static final String READ_PUBLICATIONS = "SELECT state FROM {publications}{noWaitHint} WHERE sink = ?";
+    static final String READ_PUBLICATIONS = "SELECT state, topic FROM {publications}{noWaitHint} WHERE sink = ?";
     static final String DELETE_PUBLICATION = "DELETE FROM {publications} WHERE id = ?";
     static final String INSERT_PUBLICATION = "INSERT INTO {publications} (id, sink, topic, state) VALUES (?, ?, ?, ?)";
     static final String SHARE_COPIES = "SELECT state FROM {copies}{shareHint} WHERE destination_id IN ({ids})";

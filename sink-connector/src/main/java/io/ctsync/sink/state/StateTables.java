@@ -55,6 +55,17 @@ public final class StateTables {
                         row -> Json.read(row.getString(1), PublicationState.class));
     }
 
+    /** For a member whose rows go to another table from now on, which no roster need announce. */
+    public void addMemberBeside(TableName former, TableName next) throws SQLException {
+        for (String topic :
+                dialect.session().list(sql.of(StateSql.READ_PUBLICATIONS), List.of(sink), row -> row.getString(2))) {
+            PublicationState state = publication(topic).read();
+            if (state.members().contains(former) && !state.members().contains(next)) {
+                publication(topic).write(state.with(next));
+            }
+        }
+    }
+
     public NoticeStore notices() {
         return new NoticeStore(dialect.session(), sql, Digest.of(32, sink));
     }

@@ -81,6 +81,20 @@ class NeedsCopyTest extends HealthFixture {
 
     @ParameterizedTest
     @MethodSource(EVERYWHERE)
+    void aMappingThatIsChangedBack(Layout layout, Destination destination) {
+        start(layout, destination);
+        sink("schema.mapping", "dbo:other");
+        p.sink.close();
+        resyncMakesItEqual();
+        p.sync("UPDATE t SET v = 'missed' WHERE id = 2");
+        sink("schema.mapping", "");
+        p.sink.close();
+        assertStopsAndStaysMarked("The earlier rows went to other.t");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
     void anEmptiedTable(Layout layout, Destination destination) {
         start(layout, destination);
         p.to.execute("TRUNCATE TABLE dbo.t");

@@ -35,6 +35,8 @@ final class Operator {
     /** No foreign key refers to them, so a careless statement succeeds. */
     private static final List<String> LEAVES = List.of("child", "word");
 
+    private static final List<String> SCHEMAS = List.of("dbo", "s1", "s2");
+
     private final Pipeline p;
     private final Layout layout;
     private final Random random;
@@ -88,7 +90,7 @@ final class Operator {
                 return !hasWideKey && atDestination("ALTER TABLE " + schema + ".word DROP COLUMN rev");
             }
             case CHANGE_MAPPING -> {
-                schema = "s" + ++changes;
+                schema = SCHEMAS.get((SCHEMAS.indexOf(schema) + random.nextInt(1, SCHEMAS.size())) % SCHEMAS.size());
                 sinkOption.accept("schema.mapping", "dbo:" + schema);
             }
             case CHANGE_KEY -> {
