@@ -77,7 +77,10 @@ public final class ChangeTrackingSinkConnector extends SinkConnector {
         try (Dialect dialect = Dialects.connect(config, Endpoint.VALIDATION_LOGIN_SECONDS)) {
             StateTables state = new StateTables(dialect, config);
             new UnitOfWork(dialect).run(() -> {
-                state.ensure();
+                if (state.ensure()) {
+                    throw new ConnectException(
+                            "One of the sink's own tables is gone. Resume the sink, which creates it again, before you change its offsets.");
+                }
                 state.offsets()
                         .overwrite(isReset(offsets) ? none(state.offsets().partitions()) : offsets);
                 if (state.offsets().partitions().isEmpty()) {

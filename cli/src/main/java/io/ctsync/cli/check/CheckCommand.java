@@ -11,6 +11,7 @@ import io.ctsync.cli.support.Exit;
 import io.ctsync.cli.support.Failure;
 import io.ctsync.cli.support.Text;
 import io.ctsync.common.check.Finding;
+import io.ctsync.common.config.SignalTopic;
 import io.ctsync.sink.inspect.SinkCheck;
 import io.ctsync.source.inspect.SourceCheck;
 import java.util.ArrayList;
@@ -87,6 +88,12 @@ public final class CheckCommand extends Subcommand {
         }
         Side destination = null;
         if (sinkFile != null) {
+            if (SignalTopic.isSetIn(sinkFile.properties()) && !SignalTopic.isSetIn(sourceFile.properties())) {
+                findings.add(
+                        Finding.Code.ADVICE.at(
+                                SignalTopic.SERVERS,
+                                "The sink has it and the source doesn't, so nobody answers the sink's requests for a copy. Set it on the source too."));
+            }
             SinkCheck.Result result = SinkCheck.run(sinkFile.properties(), source.preview());
             destination = Side.of(result.findings(), result.tsqlDatabase(), sinkFile.properties());
         }

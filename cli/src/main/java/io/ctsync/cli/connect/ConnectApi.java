@@ -62,6 +62,11 @@ public final class ConnectApi {
         return offsets;
     }
 
+    /** Whether the connector runs with a value for this option. */
+    public boolean hasOption(String connector, String key) {
+        return !send("GET", connector, "/config", "").path(key).asText().isBlank();
+    }
+
     void patchOffsets(String connector, Map<Map<String, String>, Map<String, Object>> offsets) {
         List<Map<String, Object>> entries = offsets.entrySet().stream()
                 .map(entry -> Map.<String, Object>of("partition", entry.getKey(), "offset", entry.getValue()))

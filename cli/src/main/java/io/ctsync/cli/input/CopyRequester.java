@@ -35,7 +35,8 @@ public final class CopyRequester {
 
     /** @param sink the name of a sink that may have failed for want of the copy */
     public void request(SourceInspector inspector, List<TableName> tables, Optional<String> sink) {
-        if (signals.isPresent()) {
+        // The file may have gained the option since the source was posted.
+        if (signals.isPresent() && (api == null || api.hasOption(requireNonNull(connector), SignalTopic.SERVERS))) {
             send(signals.get(), inspector, tables);
         } else {
             new Resync(requireNonNull(api), requireNonNull(connector), err).copyAgain(inspector.database(), tables);

@@ -1,12 +1,19 @@
 package io.ctsync.common.config;
 
 import io.ctsync.common.Json;
+import io.ctsync.common.Sentence;
 import io.ctsync.common.wire.CopyRequest;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -15,8 +22,10 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Kafka topic through which sinks and the command line ask a source for a copy.
@@ -27,8 +36,12 @@ public record SignalTopic(Map<String, Object> client) {
     private static final String PREFIX = "signal.kafka.";
     public static final String SERVERS = PREFIX + "bootstrap.servers";
 
-    /** Stands for the other keys, for the check of spelling. */
-    public static final String CLIENT_KEYS = PREFIX + "<setting>";
+    /** For the check of spelling. */
+    public static final Set<String> CLIENT_KEYS = Stream.of(
+                    ProducerConfig.configNames(), ConsumerConfig.configNames(), AdminClientConfig.configNames())
+            .flatMap(Set::stream)
+            .map(name -> PREFIX + name)
+            .collect(Collectors.toUnmodifiableSet());
 
     private static final int TIMEOUT_MS = 15_000;
 
@@ -37,8 +50,18 @@ public record SignalTopic(Map<String, Object> client) {
                 SERVERS,
                 ConfigDef.Type.STRING,
                 "",
+                SignalTopic::requirePorts,
                 Importance.MEDIUM,
                 "The brokers through which sinks ask the source for a copy. Set on both connectors, it turns on [self-repair](recovery.md#self-repair). Other `signal.kafka.*` keys go to the Kafka client.");
+    }
+
+    private static void requirePorts(String key, @Nullable Object value) {
+        String servers = Objects.toString(value, "");
+        if (!servers.isEmpty()
+                && !Arrays.stream(servers.split(","))
+                        .allMatch(server -> server.strip().matches("\\S+:\\d{1,5}"))) {
+            throw new ConfigException(key, value, "Write each broker as host:port, with commas between them.");
+        }
     }
 
     /** Empty unless the config names the brokers. */
@@ -46,6 +69,10 @@ public record SignalTopic(Map<String, Object> client) {
         return config.getString(SERVERS).isEmpty()
                 ? Optional.empty()
                 : Optional.of(new SignalTopic(new HashMap<>(config.originalsWithPrefix(PREFIX))));
+    }
+
+    public static boolean isSetIn(Map<String, String> properties) {
+        return !properties.getOrDefault(SERVERS, "").isBlank();
     }
 
     /** It doesn't begin with the topic prefix, so that a sink's topics.regex leaves it out. */
@@ -67,8 +94,9 @@ public record SignalTopic(Map<String, Object> client) {
                     .get();
         } catch (ExecutionException | KafkaException | InterruptedException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            throw new ConnectException("Can't write to the topic " + topic + ": " + cause.getMessage() + " Check "
-                    + SERVERS + " and the other " + PREFIX + "* keys, on both connectors.");
+            throw new ConnectException(
+                    "Can't write to the topic " + topic + ": " + Sentence.closed(String.valueOf(cause.getMessage()))
+                            + " Check " + SERVERS + " and the other " + PREFIX + "* keys, on both connectors.");
         }
     }
 

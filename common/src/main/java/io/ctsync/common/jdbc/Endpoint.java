@@ -1,6 +1,7 @@
 package io.ctsync.common.jdbc;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import io.ctsync.common.Sentence;
 import java.net.URL;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -133,7 +134,7 @@ public final class Endpoint {
         try {
             return work.run();
         } catch (SQLException e) {
-            throw new ConnectException("The " + side + " database failed: " + describe(e)
+            throw new ConnectException("The " + side + " database failed: " + Sentence.closed(describe(e))
                     + (SqlErrors.isTransient(e) ? " Try again." : " Run ctsync check for the fix."));
         }
     }

@@ -72,7 +72,7 @@ public final class SinkConfig extends AbstractConfig {
 
     public static Spelling spelling() {
         return new Spelling(
-                Stream.concat(definition().names().stream(), Stream.of(SignalTopic.CLIENT_KEYS))
+                Stream.concat(definition().names().stream(), SignalTopic.CLIENT_KEYS.stream())
                         .toList(),
                 key -> key.startsWith("delete.") || key.contains("extra.row")
                         ? Optional.of("The options are " + DELETE_ENABLED + " and " + DELETE_EXTRA + ".")

@@ -12,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ public interface Dialect extends AutoCloseable {
     long idOf(TableName table) throws SQLException;
 
     List<TargetColumn> columns(TableName table) throws SQLException;
+
+    /** By name. A column that is dropped and added again gets a new one. */
+    Map<String, Integer> columnIds(TableName table) throws SQLException;
 
     void ensureSchema(String schema) throws SQLException;
 

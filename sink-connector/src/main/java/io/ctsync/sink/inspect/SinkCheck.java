@@ -99,6 +99,15 @@ public final class SinkCheck {
 
     private void check() throws SQLException {
         findings.addAll(new ProcedureFinder(dialect, config).findings());
+        List<String> dropped = state.dropped();
+        if (!dropped.isEmpty()) {
+            findings.add(
+                    Code.TABLE_SHAPE.at(
+                            config.stateSchema(),
+                            "The sink's own table ctsync_" + String.join(" and ctsync_", dropped)
+                                    + " is gone. Restart the sink's tasks, which create it again and say which tables need a copy."));
+            return;
+        }
         checkCollisions(config.naming().mappedTables(), true);
         List<SentTable> taken = source.tables().stream()
                 .filter(table -> config.subscribesTo(table.topic()))

@@ -1,26 +1,17 @@
 package io.ctsync.sink.recovery;
 
-import io.ctsync.common.jdbc.SqlErrors;
-import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.ReplicaStore;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
-import io.ctsync.sink.state.UnitOfWork;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.OptionalLong;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Notices a table that was emptied behind the sink's back, by counting its first rows now and then. */
-public final class RowCountWatch {
-    private static final Logger LOG = LoggerFactory.getLogger(RowCountWatch.class);
-    private static final int TABLES_PER_ROUND = 10;
+record RowCountWatch(Dialect dialect, StateTables state, CopyNeeds needs, SyncLog log, long logRetentionMs) {
     private static final int ROWS_TO_COUNT = 1000;
 
     /** The count that is kept must outweigh what the sink deletes until the next one, or that would explain any loss. */
@@ -31,46 +22,8 @@ public final class RowCountWatch {
     /** How often a count is renewed. It also allows for a long transaction, whose log entries bear the time of its start. */
     private static final long HOUR_MS = Duration.ofHours(1).toMillis();
 
-    private final Dialect dialect;
-    private final UnitOfWork work;
-    private final StateTables state;
-    private final CopyNeeds needs;
-    private final SyncLog log;
-    private final long logRetentionMs;
-    private final Deque<Replica> queue = new ArrayDeque<>();
-
-    public RowCountWatch(SinkConfig config, UnitOfWork work, StateTables state, CopyNeeds needs, SyncLog log) {
-        this.dialect = work.dialect();
-        this.work = work;
-        this.state = state;
-        this.needs = needs;
-        this.log = log;
-        this.logRetentionMs = config.getLong(SinkConfig.LOG_RETENTION);
-    }
-
-    /** Counts the next few tables. */
-    public void run(long nowMs) throws SQLException {
-        if (queue.isEmpty()) {
-            work.run(() -> queue.addAll(needs.stillReplicated(state.replicas().all().stream()
-                    .filter(replica -> replica.isMirror() && replica.isWhole())
-                    .toList())));
-        }
-        for (int i = 0; i < TABLES_PER_ROUND && !queue.isEmpty(); i++) {
-            Replica replica = queue.remove();
-            try {
-                work.run(() -> count(replica, nowMs));
-            } catch (SQLException e) {
-                if (SqlErrors.isTransient(e)) {
-                    throw e;
-                }
-                // The next write to the table meets the same error, and reports it.
-                LOG.debug("Can't count the rows of {}", replica.table(), e);
-                work.rollback();
-            }
-        }
-    }
-
-    private void count(Replica replica, long nowMs) throws SQLException {
+    /** In the caller's transaction. */
+    void count(Replica replica, long nowMs) throws SQLException {
         ReplicaStore.Count last = state.replicas().count(replica.source());
         long rows = dialect.countRows(replica.table(), ROWS_TO_COUNT);
         long ageMs = nowMs - last.timeMs();

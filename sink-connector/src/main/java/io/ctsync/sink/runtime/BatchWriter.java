@@ -278,7 +278,9 @@ public final class BatchWriter implements AutoCloseable {
                             .map(RecordShape::of)
                             .distinct()
                             .toList());
-                    state.ensure();
+                    if (state.ensure()) {
+                        needs.markAll("One of the sink's own tables was dropped.");
+                    }
                 }
             });
         }

@@ -2,7 +2,7 @@ package io.ctsync.sink.runtime;
 
 import io.ctsync.common.monitor.Beans;
 import io.ctsync.sink.recovery.LossMarker;
-import io.ctsync.sink.recovery.RowCountWatch;
+import io.ctsync.sink.recovery.TablePatrol;
 import io.ctsync.sink.state.CopyNeeds;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
@@ -20,7 +20,7 @@ final class Housekeeping {
     private final CopyNeeds needs;
     private final SyncLog log;
     private final LossMarker losses;
-    private final RowCountWatch rowCounts;
+    private final TablePatrol patrol;
 
     Housekeeping(TaskState task, StateTables state, CopyNeeds needs, OffsetCommitter committer) {
         this.task = task;
@@ -29,7 +29,7 @@ final class Housekeeping {
         this.needs = needs;
         this.log = committer.log();
         this.losses = new LossMarker(task.cluster(), task.config(), state, needs, committer);
-        this.rowCounts = new RowCountWatch(task.config(), work, state, needs, log);
+        this.patrol = new TablePatrol(task.config(), work, state, needs, log);
     }
 
     /** @param isRound whether the checks that recur are due */
@@ -39,7 +39,7 @@ final class Housekeeping {
             boolean leads = Beans.isFirstTask(task.config());
             if (leads) {
                 losses.markCopiesWithoutStart();
-                rowCounts.run(task.cluster().nowMs());
+                patrol.run(task.cluster().nowMs());
             }
             work.run(() -> {
                 List<Replica> marked = needs.open();

@@ -3,6 +3,7 @@ package io.ctsync.sink.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.ctsync.common.Backoff;
+import io.ctsync.common.Sentence;
 import io.ctsync.sink.cluster.Cluster;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.decode.RecordReader;
@@ -296,7 +297,7 @@ public final class WriteLoop {
 
     private RuntimeException asTaskFailure(Throwable error) {
         if (error instanceof SQLException refused) {
-            return new ConnectException("The destination refused the sink: " + describe(refused)
+            return new ConnectException("The destination refused the sink: " + Sentence.closed(describe(refused))
                     + " Restart the task once that is fixed; it resumes without loss.");
         }
         return error instanceof RuntimeException reported

@@ -83,9 +83,7 @@ final class ReplicaWatch {
         boolean isNewCopy = stamp.fullCopy() && stamp.generation() > written;
         String loss = created && (stored != null || (written > 0 && !isNewCopy && hasApplied(source)))
                 ? "It was dropped at the destination."
-                : plan.lost().isEmpty() || isNewCopy
-                        ? ""
-                        : "The column " + String.join(", ", plan.lost()) + " was dropped at the destination.";
+                : plan.lost().isEmpty() || isNewCopy ? "" : Replica.lostColumns(String.join(", ", plan.lost()));
         Replica now = new Replica(
                 new Feed(plan.table(), source),
                 tableId,

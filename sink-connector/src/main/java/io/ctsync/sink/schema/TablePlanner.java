@@ -239,7 +239,11 @@ public final class TablePlanner {
     /** Takes another letter case, unless that table belongs to a source table that differs from this one just so. */
     @Nullable
     TableName find(RecordShape shape) throws SQLException {
-        SourceTable source = shape.table();
+        return find(shape.table(), shape.stamp());
+    }
+
+    @Nullable
+    TableName find(SourceTable source, @Nullable RecordVersion stamp) throws SQLException {
         TableName wanted = wantedName(source);
         List<TableName> candidates = dialect.tablesNamed(wanted);
         if (candidates.contains(wanted)) {
@@ -247,8 +251,8 @@ public final class TablePlanner {
         }
         for (TableName candidate : candidates) {
             if (feeds(candidate).sources().stream()
-                    .noneMatch(other -> isTwin(other.origin(), source.origin())
-                            && !other.isRenamed(source.origin(), shape.stamp()))) {
+                    .noneMatch(other ->
+                            isTwin(other.origin(), source.origin()) && !other.isRenamed(source.origin(), stamp))) {
                 return candidate;
             }
         }

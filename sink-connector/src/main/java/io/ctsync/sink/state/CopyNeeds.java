@@ -62,6 +62,12 @@ public final class CopyNeeds {
         }
     }
 
+    public void markAll(String reason) throws SQLException {
+        for (Replica replica : stillReplicated(state.replicas().all())) {
+            mark(replica.feed(), replica.generation(), reason);
+        }
+    }
+
     /** It raises no alarm unless the table is selected again, when the source would go on from where it was. */
     public void markDeselected(Origin source) throws SQLException {
         state.replicas()

@@ -16,6 +16,16 @@ import org.jspecify.annotations.Nullable;
  * @param needsCopy why it isn't whole, or empty
  */
 public record Replica(Feed feed, long tableId, long homeId, long generation, boolean isMirror, String needsCopy) {
+    public static final String DROPPED = "It was dropped or replaced at the destination.";
+
+    public static String wentTo(TableName former) {
+        return "The earlier rows went to " + former + ".";
+    }
+
+    public static String lostColumns(String names) {
+        return "The column " + names + " was dropped at the destination.";
+    }
+
     /**
      * What holds once a record has been bound to a table, given what held before.
      *
@@ -31,9 +41,7 @@ public record Replica(Feed feed, long tableId, long homeId, long generation, boo
         }
         boolean sameId = before.homeId != now.homeId || before.tableId == now.tableId;
         boolean sameTable = now.tableId == 0 || (before.table().equals(now.table()) && sameId);
-        String moved = before.table().equals(now.table())
-                ? "It was dropped or replaced at the destination."
-                : "The earlier rows went to " + before.table() + ".";
+        String moved = before.table().equals(now.table()) ? DROPPED : wentTo(before.table());
         String reason = !sameTable ? moved : !loss.isEmpty() ? loss : before.needsCopy;
         return now.needing(Math.max(before.generation, now.generation), reason);
     }

@@ -1,5 +1,6 @@
 package io.ctsync.sink.state;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.ctsync.common.Digest;
 import io.ctsync.common.Json;
 import io.ctsync.common.jdbc.SqlSession;
@@ -7,12 +8,20 @@ import io.ctsync.common.model.Origin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one sink's {@link Replica} of each source table, with what was last seen of its rows. */
 public record ReplicaStore(SqlSession session, StateSql sql, String sink) {
     /** @param timeMs when the table had at least so many rows, or 0 if they weren't counted in this generation */
     public record Count(long rows, long timeMs) {}
+
+    /** The ids of the destination's columns that were fed, at that revision of its lineage and in that very table. */
+    public record ColumnsSeen(
+            @JsonProperty("revision") long revision,
+            @JsonProperty("tableId") long tableId,
+            @JsonProperty("ids") Map<String, Integer> ids) {}
 
     public @Nullable Replica read(Origin source) throws SQLException {
         return session.first(sql.of(StateSql.READ_REPLICA), List.of(id(source)), ReplicaStore::replica)
@@ -64,6 +73,17 @@ public record ReplicaStore(SqlSession session, StateSql sql, String sink) {
         session.call(
                 sql.of(StateSql.UPDATE_COUNT),
                 List.of(count.rows(), count.timeMs(), id(replica.source()), replica.generation()));
+    }
+
+    public Optional<ColumnsSeen> columnsSeen(Origin source) throws SQLException {
+        return session.first(
+                sql.of(StateSql.READ_COLUMNS_SEEN),
+                List.of(id(source)),
+                row -> Json.read(row.getString(1), ColumnsSeen.class));
+    }
+
+    public void saw(Origin source, ColumnsSeen columns) throws SQLException {
+        session.call(sql.of(StateSql.UPDATE_COLUMNS_SEEN), List.of(Json.write(columns), id(source)));
     }
 
     /** For a source table whose place another has taken. */

@@ -20,11 +20,8 @@ record StateSql(Ddl ddl, String schema) {
             "CREATE TABLE {copies} (destination_id {id}, source_id {id}, sweeper_id {id}, state {text}, PRIMARY KEY (destination_id, source_id))",
             "CREATE TABLE {log} (logged_at {instant}, sink {text}, table_name {text}, from_version bigint NOT NULL, to_version bigint NOT NULL, rows_inserted bigint NOT NULL, rows_updated bigint NOT NULL, rows_deleted bigint NOT NULL, lag_ms bigint NOT NULL, status {word}, detail {text})",
             "CREATE INDEX ctsync_log_time ON {log} (logged_at)",
-            "CREATE INDEX ctsync_log_version ON {log} (to_version)");
-
-    /** They are created wherever they are missing, since the first release didn't have them. */
-    static final List<String> CREATE_FOR_RECOVERY = List.of(
-            "CREATE TABLE {replicas} (id {id} PRIMARY KEY, sink_id {id}, source_table {text}, destination_table {text}, feed {text}, table_id bigint NOT NULL, home_id bigint NOT NULL, generation bigint NOT NULL, is_mirror int NOT NULL, needs_copy {text}, counted_rows bigint NOT NULL, counted_at bigint NOT NULL, verified_at bigint NOT NULL)",
+            "CREATE INDEX ctsync_log_version ON {log} (to_version)",
+            "CREATE TABLE {replicas} (id {id} PRIMARY KEY, sink_id {id}, source_table {text}, destination_table {text}, feed {text}, table_id bigint NOT NULL, home_id bigint NOT NULL, generation bigint NOT NULL, is_mirror int NOT NULL, needs_copy {text}, counted_rows bigint NOT NULL, counted_at bigint NOT NULL, columns_seen {text}, verified_at bigint NOT NULL)",
             "CREATE TABLE {notices} (id {id} PRIMARY KEY, sink_id {id}, kind {word}, notice {text})",
             "CREATE TABLE {holds} (id {id} PRIMARY KEY, sink_id {id}, state {text})");
 
@@ -34,14 +31,16 @@ record StateSql(Ddl ddl, String schema) {
     static final String READ_REPLICAS = REPLICAS + " WHERE sink_id = ?";
     static final String READ_MARKED_REPLICAS = REPLICAS + "{noWaitHint} WHERE sink_id = ? AND needs_copy <> ''";
     static final String UPDATE_REPLICA =
-            "UPDATE {replicas} SET sink_id = ?, source_table = ?, destination_table = ?, feed = ?, table_id = ?, home_id = ?, generation = ?, is_mirror = ?, needs_copy = ?, counted_rows = 0, counted_at = 0 WHERE id = ?";
+            "UPDATE {replicas} SET sink_id = ?, source_table = ?, destination_table = ?, feed = ?, table_id = ?, home_id = ?, generation = ?, is_mirror = ?, needs_copy = ?, counted_rows = 0, counted_at = 0, columns_seen = '' WHERE id = ?";
     static final String INSERT_REPLICA =
-            "INSERT INTO {replicas} (sink_id, source_table, destination_table, feed, table_id, home_id, generation, is_mirror, needs_copy, id, counted_rows, counted_at, verified_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0)";
+            "INSERT INTO {replicas} (sink_id, source_table, destination_table, feed, table_id, home_id, generation, is_mirror, needs_copy, id, counted_rows, counted_at, verified_at, columns_seen) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, '')";
     static final String MARK_REPLICA =
             "UPDATE {replicas} SET needs_copy = ? WHERE id = ? AND generation <= ? AND needs_copy = ''";
     static final String READ_COUNT = "SELECT counted_rows, counted_at FROM {replicas} WHERE id = ?";
     static final String UPDATE_COUNT =
             "UPDATE {replicas} SET counted_rows = ?, counted_at = ? WHERE id = ? AND generation = ?";
+    static final String READ_COLUMNS_SEEN = "SELECT columns_seen FROM {replicas} WHERE id = ? AND columns_seen <> ''";
+    static final String UPDATE_COLUMNS_SEEN = "UPDATE {replicas} SET columns_seen = ? WHERE id = ?";
     static final String READ_VERIFIED = "SELECT verified_at FROM {replicas} WHERE id = ?";
     static final String UPDATE_VERIFIED = "UPDATE {replicas} SET verified_at = ? WHERE id = ?";
     static final String DELETE_REPLICA = "DELETE FROM {replicas} WHERE id = ?";

@@ -6,6 +6,7 @@ import io.ctsync.common.model.TableName;
 import io.ctsync.sink.config.SinkConfig;
 import io.ctsync.sink.dialect.Dialect;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -13,6 +14,10 @@ import org.apache.kafka.connect.errors.ConnectException;
 /** The sink's own tables: it creates them, checks their format, and gives the store for each. */
 public final class StateTables {
     private static final int FORMAT = 1;
+    private static final List<String> NAMES =
+            List.of("format", "offsets", "tables", "publications", "copies", "log", "replicas", "notices", "holds");
+    private static final List<String> SINCE_FIRST_RELEASE = List.of("replicas", "notices", "holds");
+    private static final List<String> DISPENSABLE = List.of("format", "log", "holds");
 
     private final Dialect dialect;
     private final String schema;
@@ -93,34 +98,73 @@ public final class StateTables {
         return ensured;
     }
 
-    /** Creates them if they are missing, in the caller's transaction. */
-    public void ensure() throws SQLException {
-        if (!exist()) {
-            dialect.ensureSchema(schema);
-            for (String statement : StateSql.CREATE) {
+    /** Those that someone has dropped, by their names without the prefix. It is empty before the sink's first write. */
+    public List<String> dropped() throws SQLException {
+        List<String> missing = missing();
+        return missing.size() == NAMES.size()
+                ? List.of()
+                : missing.stream()
+                        .filter(name ->
+                                !(missing.containsAll(SINCE_FIRST_RELEASE) && SINCE_FIRST_RELEASE.contains(name)))
+                        .toList();
+    }
+
+    /**
+     * Creates those that are missing, in the caller's transaction.
+     *
+     * @return whether one had been dropped without which the sink can't vouch for its tables
+     */
+    public boolean ensure() throws SQLException {
+        boolean hasForgotten = false;
+        if (exist()) {
+            requireKnownFormat();
+        }
+        if (!missing().isEmpty()) {
+            if (exist()) {
+                // Every task of an upgraded sink comes here at once.
+                lineage().lock();
+            }
+            hasForgotten = !DISPENSABLE.containsAll(dropped());
+            create(missing());
+        }
+        dialect.session().afterCommit(() -> ensured = true);
+        return hasForgotten;
+    }
+
+    private List<String> missing() throws SQLException {
+        List<String> missing = new ArrayList<>();
+        for (String name : NAMES) {
+            if (dialect.tablesNamed(sql.table(name)).isEmpty()) {
+                missing.add(name);
+            }
+        }
+        return missing;
+    }
+
+    private void create(List<String> names) throws SQLException {
+        dialect.ensureSchema(schema);
+        for (String statement : StateSql.CREATE) {
+            if (names.stream().anyMatch(name -> statement.contains("{" + name + "}"))) {
                 dialect.session().execute(sql.of(statement));
             }
+        }
+        if (names.contains("format")) {
             dialect.session().call(sql.of(StateSql.INSERT_FORMAT), List.of(FORMAT));
         }
+        if (names.contains("log") || names.contains("replicas")) {
+            for (String statement : dialect.ddl().allowDeletesWithoutKey(sql.table("log")).stream()
+                    .toList()) {
+                dialect.session().execute(statement);
+            }
+        }
+    }
+
+    private void requireKnownFormat() throws SQLException {
         List<Integer> format = dialect.session().list(sql.of(StateSql.READ_FORMAT), List.of(), row -> row.getInt(1));
         if (!format.equals(List.of(FORMAT))) {
             throw new ConnectException("The table " + sql.table("format") + " says format " + format
                     + ", and this release reads format " + FORMAT + ". Run the release that wrote it, or a later one.");
         }
-        if (!haveReplicas()) {
-            // Every task of an upgraded sink comes here at once.
-            lineage().lock();
-            if (!haveReplicas()) {
-                for (String statement : StateSql.CREATE_FOR_RECOVERY) {
-                    dialect.session().execute(sql.of(statement));
-                }
-                for (String statement : dialect.ddl().allowDeletesWithoutKey(sql.table("log")).stream()
-                        .toList()) {
-                    dialect.session().execute(statement);
-                }
-            }
-        }
-        dialect.session().afterCommit(() -> ensured = true);
     }
 
     public static boolean isReserved(TableName table, String stateSchema) {

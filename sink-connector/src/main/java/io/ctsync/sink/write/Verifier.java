@@ -111,7 +111,7 @@ public record Verifier(
                 .toList();
         return differing.isEmpty()
                 ? Optional.empty()
-                : Optional.of("Values differ in: " + String.join(", ", differing));
+                : Optional.of("Values differ in: " + String.join(", ", differing) + ".");
     }
 
     private boolean same(ContentDigest.Sums found, ContentDigest.Sums expected) {

@@ -108,7 +108,7 @@ public final class SourceConfig extends AbstractConfig {
 
     public static Spelling spelling() {
         return new Spelling(
-                Stream.of(definition().names(), namedOptions().names(), Set.of(SignalTopic.CLIENT_KEYS))
+                Stream.of(definition().names(), namedOptions().names(), SignalTopic.CLIENT_KEYS)
                         .flatMap(Set::stream)
                         .toList(),
                 key -> GuardKeys.counterpart(key).map(option -> "Use " + option + ", or remove it."));

@@ -200,4 +200,20 @@ class LostRecordsTest extends HealthFixture {
                 .hasMessageContainingAll("Two sources", "ctsync resync --all");
         resyncMakesItEqual();
     }
+
+    @Test
+    void aSecondSourceThatEndsBeforeItsFirstCheckpoint() {
+        start(Layout.PUBLICATION, Destination.POSTGRES);
+        int sent = p.topics.all().size();
+        try (Source second = new Source(p.from, p.topics)
+                .with("topic.layout", "publication")
+                .inStep()
+                .start()) {
+            second.pollUntil(() -> p.topics.all().size() > sent + 5);
+        }
+        p.sink.drain();
+        assertThatThrownBy(() -> p.sync("DELETE t WHERE id = 3"))
+                .hasMessageContainingAll("Two sources", "ctsync resync --all");
+        resyncMakesItEqual();
+    }
 }

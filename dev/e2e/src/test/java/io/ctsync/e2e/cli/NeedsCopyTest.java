@@ -11,6 +11,7 @@ import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Source;
 import io.ctsync.e2e.harness.Stops;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +92,43 @@ class NeedsCopyTest extends HealthFixture {
         p.sink.close();
         assertStopsAndStaysMarked("The earlier rows went to other.t");
         resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aColumnThatIsDroppedAndAddedAgain(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.sink.round();
+        p.to.execute(
+                "ALTER TABLE dbo.t DROP COLUMN v",
+                "ALTER TABLE dbo.t ADD v " + destination.pick("nvarchar(50)", "varchar(50)"));
+        assertThatThrownBy(p.sink::round).hasMessageContainingAll("needs a new copy", "The column v was dropped");
+        assertUnhealthy("ctsync resync dbo.t");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"format", "offsets", "tables", "publications", "copies", "log", "replicas", "notices", "holds"})
+    void oneOfTheSinksOwnTablesIsDropped(String name) {
+        start(
+                name.equals("publications") ? Layout.PUBLICATION : Layout.TABLE,
+                name.length() % 2 == 0 ? Destination.POSTGRES : Destination.SQLSERVER);
+        p.sink.close();
+        p.to.execute("DROP TABLE ctsync.ctsync_" + name);
+        assertThat(cli.run("check").out()).contains("ctsync_" + name + " is gone. Restart the sink's tasks");
+
+        Throwable stop = catchThrowable(() -> p.sync("UPDATE t SET v = 'w' WHERE id = 1"));
+
+        if (List.of("format", "log", "replicas", "holds").contains(name)) {
+            assertThat(stop).isNull();
+            assertHealthy();
+        } else {
+            assertThat(stop).hasMessageContainingAll("own tables was dropped", "ctsync resync dbo.t");
+            sink("delete.extra.rows", "true");
+            resyncMakesItEqual();
+        }
+        p.mirror("DELETE t WHERE id = 2");
     }
 
     @ParameterizedTest

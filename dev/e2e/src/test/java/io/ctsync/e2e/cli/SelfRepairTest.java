@@ -41,6 +41,25 @@ class SelfRepairTest extends HealthFixture {
 
     @ParameterizedTest
     @MethodSource(EVERYWHERE)
+    void aDroppedTableThatNobodyWritesTo(Layout layout, Destination destination) {
+        startRepairing(layout, destination);
+        p.to.execute("DROP TABLE dbo.t");
+        assertMendsItself();
+    }
+
+    @Test
+    void checkWarnsOfRequestsThatNobodyWouldRead() {
+        start(Layout.TABLE, Destination.POSTGRES);
+        sink("signal.kafka.bootstrap.servers", "127.0.0.1:1");
+        sink("signal.kafka.securty.protocol", "SSL");
+        assertThat(cli.run("check").out()).contains("nobody answers", "Did you mean 'signal.kafka.security.protocol'");
+
+        sink("signal.kafka.bootstrap.servers", "127.0.0.1");
+        assertThat(p.sink.validate()).containsKey("signal.kafka.bootstrap.servers");
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
     void recordsThatExpired(Layout layout, Destination destination) {
         startRepairing(layout, destination);
         p.from.execute("DELETE t WHERE id < 5");

@@ -89,7 +89,7 @@ class VerificationTest {
                 .isEqualTo(0);
 
         p.to.execute("UPDATE dbo.t SET v = CASE v WHEN 'a' THEN 'b' ELSE 'a' END");
-        p.until(() -> assertThat(p.rows(RESULTS)).contains("dbo.t|MISMATCH|Values differ in: v"));
+        p.until(() -> assertThat(p.rows(RESULTS)).contains("dbo.t|MISMATCH|Values differ in: v."));
         assertThat(ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "TablesMismatched"))
                 .isEqualTo(1);
         p.to.execute("DELETE FROM dbo.t WHERE id = 1");

@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 record PostgresDdl(InexactMode mode) implements Ddl {
 
     static final String DATABASE = "SELECT pg_is_in_recovery(), current_setting('server_encoding')";
+    static final String COLUMN_IDS =
+            "SELECT attname, attnum FROM pg_attribute WHERE attrelid = CAST(? AS regclass) AND attnum > 0 AND NOT attisdropped";
     static final String OID = "SELECT CAST(CAST(? AS regclass) AS oid)";
 
     static final String SCHEMA_EXISTS = "SELECT 1 FROM pg_namespace WHERE nspname = ?";

@@ -24,7 +24,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -195,6 +197,14 @@ public final class PostgresDialect implements Dialect {
             }
             rows.accept(values);
         });
+    }
+
+    @Override
+    public Map<String, Integer> columnIds(TableName table) throws SQLException {
+        Map<String, Integer> ids = new HashMap<>();
+        session.forEach(
+                PostgresDdl.COLUMN_IDS, List.of(ddl.quote(table)), row -> ids.put(row.getString(1), row.getInt(2)));
+        return ids;
     }
 
     @Override

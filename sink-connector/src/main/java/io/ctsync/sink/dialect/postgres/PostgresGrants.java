@@ -51,7 +51,7 @@ final class PostgresGrants implements Grants {
     @Override
     public List<String> createSchema(String schema) throws SQLException {
         return !session.exists(SCHEMA, List.of(schema))
-                ? List.of("CREATE SCHEMA " + ddl.quote(schema) + ";")
+                ? List.of("CREATE SCHEMA " + ddl.quote(schema) + ";", grantUse(schema))
                 : List.of();
     }
 
@@ -61,9 +61,11 @@ final class PostgresGrants implements Grants {
         if (allowed.isEmpty() ? session.one(CREATES_SCHEMAS, row -> row.getBoolean(1)) : allowed.get(0)) {
             return List.of();
         }
-        List<String> statements = new ArrayList<>(createSchema(schema));
-        statements.add(grant("USAGE, CREATE ON SCHEMA " + ddl.quote(schema)));
-        return statements;
+        return allowed.isEmpty() ? createSchema(schema) : List.of(grantUse(schema));
+    }
+
+    private String grantUse(String schema) {
+        return grant("USAGE, CREATE ON SCHEMA " + ddl.quote(schema));
     }
 
     @Override

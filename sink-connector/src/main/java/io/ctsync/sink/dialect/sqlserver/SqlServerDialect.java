@@ -29,6 +29,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -192,6 +193,14 @@ public record SqlServerDialect(SqlSession session, SqlServerDdl ddl, String stat
             }
             rows.accept(values);
         });
+    }
+
+    @Override
+    public Map<String, Integer> columnIds(TableName table) throws SQLException {
+        Map<String, Integer> ids = new HashMap<>();
+        session.forEach(
+                SqlServerDdl.COLUMN_IDS, List.of(ddl.quote(table)), row -> ids.put(row.getString(1), row.getInt(2)));
+        return ids;
     }
 
     @Override

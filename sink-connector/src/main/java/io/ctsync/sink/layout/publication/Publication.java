@@ -70,6 +70,9 @@ final class Publication {
     /** Whether the next record begins a copy of every table, so that it needn't follow the last. */
     private boolean restarts;
 
+    /** Whether the last record's run knew nothing of the one before it, and has yet to reach a checkpoint. */
+    private boolean isUpstart;
+
     /** The last run whose roster was checked for relapses. */
     private long checkedRun;
 
@@ -201,8 +204,13 @@ final class Publication {
                 && resumed.after().compareTo(Objects.requireNonNullElse(last, SequenceNumber.NONE)) > 0) {
             throw SequenceCheck.gap(event);
         }
+        if (last != null && last.run() != sequenceNumber.run()) {
+            isUpstart = !(notice(event) instanceof ControlMessage.Resumed resumed)
+                    || resumed.after().equals(SequenceNumber.NONE);
+        }
         if (notice(event) instanceof ControlMessage.Checkpoint) {
             lastCheckpoint = requireNonNull(event.change()).stamp();
+            isUpstart = false;
         }
         startsAnywhere = false;
         restarts = false;
@@ -217,7 +225,9 @@ final class Publication {
         RecordVersion newer = Objects.requireNonNullElse(
                 lastCheckpoint,
                 new RecordVersion(0, 0, false, 0, 0, appliedVersion().version(), null, 0));
-        if (committer.work().get(() -> rivals.isLoss(dropped, newer))) {
+        RecordVersion stamp = requireNonNull(dropped.stamp());
+        if ((isUpstart && stamp.run() < requireNonNull(last).run() && stamp.asOf() >= newer.asOf())
+                || committer.work().get(() -> rivals.isLoss(dropped, newer))) {
             throw new GapException("Two sources have written to the topic " + partition.topic()
                     + ", so the changes of one were dropped. Remove the second one.");
         }

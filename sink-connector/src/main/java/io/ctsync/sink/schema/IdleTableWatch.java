@@ -1,0 +1,85 @@
+package io.ctsync.sink.schema;
+
+import io.ctsync.common.model.TableName;
+import io.ctsync.sink.config.SinkConfig;
+import io.ctsync.sink.dialect.Dialect;
+import io.ctsync.sink.model.SourceTable;
+import io.ctsync.sink.state.ColumnLineage;
+import io.ctsync.sink.state.CopyNeeds;
+import io.ctsync.sink.state.LineageStore;
+import io.ctsync.sink.state.Replica;
+import io.ctsync.sink.state.ReplicaStore.ColumnsSeen;
+import io.ctsync.sink.state.StateTables;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Notices, without waiting for a record, that a table or one of its columns is no longer the one that got the rows. */
+public final class IdleTableWatch {
+    private final Dialect dialect;
+    private final StateTables state;
+    private final CopyNeeds needs;
+    private final TablePlanner planner;
+
+    public IdleTableWatch(Dialect dialect, SinkConfig config, StateTables state, CopyNeeds needs) {
+        this.dialect = dialect;
+        this.state = state;
+        this.needs = needs;
+        this.planner = new TablePlanner(dialect, config, state);
+    }
+
+    /** In the caller's transaction. */
+    public void inspect(Replica replica) throws SQLException {
+        if (replica.tableId() != 0 && lossOf(replica).isPresent()) {
+            // Another task may be halfway through a change, and the user may have made one that a hold asked for.
+            state.lineage().lock();
+            Optional<String> loss = lossOf(replica);
+            if (loss.isPresent()
+                    && replica.equals(state.replicas().read(replica.source()))
+                    && state.holds().all().isEmpty()) {
+                needs.mark(replica.feed(), replica.generation(), loss.get());
+            }
+        }
+    }
+
+    private Optional<String> lossOf(Replica replica) throws SQLException {
+        SourceTable source = new SourceTable(replica.source(), "", List.of(), false);
+        TableName found = planner.find(source, null);
+        if (found == null) {
+            return Optional.of(
+                    replica.table().equals(planner.wantedName(source))
+                            ? Replica.DROPPED
+                            : Replica.wentTo(replica.table()));
+        }
+        long tableId = dialect.idOf(found);
+        Replica now = replica.at(found, tableId, state.homeId());
+        return now.isWhole() ? lostColumns(replica, tableId) : Optional.of(now.needsCopy());
+    }
+
+    /** It notes the columns anew whenever the sink has changed the table. */
+    private Optional<String> lostColumns(Replica replica, long tableId) throws SQLException {
+        LineageStore.Feeds feeds = state.lineage().read(replica.table());
+        Map<String, Integer> ids = dialect.columnIds(replica.table());
+        ColumnsSeen seen = state.replicas().columnsSeen(replica.source()).orElse(null);
+        List<String> fed = feeds.from(replica.source()).stream()
+                .flatMap(lineage -> lineage.links().stream())
+                .filter(link -> !link.dropped())
+                .map(ColumnLineage.Link::column)
+                .toList();
+        if (seen == null || seen.revision() != feeds.revision() || seen.tableId() != tableId) {
+            Map<String, Integer> present = new HashMap<>(ids);
+            present.keySet().retainAll(fed);
+            state.replicas().saw(replica.source(), new ColumnsSeen(feeds.revision(), tableId, present));
+            return Optional.empty();
+        }
+        String lost = seen.ids().entrySet().stream()
+                .filter(column -> !ids.containsValue(column.getValue()))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .collect(Collectors.joining(", "));
+        return lost.isEmpty() ? Optional.empty() : Optional.of(Replica.lostColumns(lost));
+    }
+}
