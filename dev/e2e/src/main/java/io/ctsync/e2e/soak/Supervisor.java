@@ -77,7 +77,10 @@ final class Supervisor {
         for (Service worker : rig.stack.workers()) {
             for (TaskFailure failure : TaskFailure.loggedIn(worker.log())) {
                 tally.logged(failure);
-                if (!failure.isKafkasOwn()) {
+                // The registry refuses a clone that knows nothing of an earlier key. Any other source would stay
+                // failed.
+                if (!failure.isKafkasOwn()
+                        && !failure.trace().contains("without the offsets of the one that changed this key")) {
                     tally.problem("A task failed in " + worker.log() + " with " + failure.cause());
                 }
             }

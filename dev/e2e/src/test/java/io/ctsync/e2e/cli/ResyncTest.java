@@ -49,6 +49,13 @@ class ResyncTest extends Fixture {
     }
 
     @Test
+    void aSourceThatRunsWithoutTheFilesSignalTopicIsAskedThroughItsOffsets() {
+        cli.source.put("signal.kafka.bootstrap.servers", "127.0.0.1:1");
+        assertThat(resync("dbo.t").exit()).isZero();
+        assertThat(connect.requests).containsSubsequence("PUT stop", "PATCH offsets", "PUT resume");
+    }
+
+    @Test
     void aConnectorThatWontResumeIsReportedWithTheWayOut() {
         connect.refusals.put("PUT resume", new ArrayList<>(Collections.nCopies(9, 503)));
         Resync impatient =
