@@ -48,7 +48,7 @@ public final class RegistryClient {
             if (reply.status() == 409 || reply.status() == 422) {
                 throw new DataException("the registry rejected the schema for the subject " + subject + ": "
                         + reply.cause()
-                        + (reply.status() == 409 && subject.endsWith("-key")
+                        + (reply.status() == 409 && subject.matches(".*(-key|\\.Key)")
                                 ? ". If this is a ctsync source without the offsets of the one that changed this key, give it a new topic.prefix, and name the former one in the sink's replaced.source.list."
                                 : reply.status() == 409
                                         ? ". If the topic has several record types, use TopicRecordNameStrategy; otherwise undo the change or relax the subject's compatibility."
