@@ -23,7 +23,7 @@ class CopyRequestTest extends SourceFixture {
     @BeforeEach
     void track() {
         p.track("t", T, "INSERT t VALUES (1, 'a'), (2, 'b')").track("u", T, "INSERT u VALUES (1, 'a')");
-        p.source.clockedBy(clocks).with(SignalTopic.SERVERS, "in-memory");
+        p.source.clockedBy(clocks).with(SignalTopic.SERVERS, "127.0.0.1:1");
     }
 
     private void restart() {

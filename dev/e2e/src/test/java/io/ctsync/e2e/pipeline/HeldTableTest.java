@@ -42,7 +42,7 @@ class HeldTableTest extends SourceFixture {
                 .with("name", jmx.connector())
                 .with("connection.url", p.from.url(user, "Corr3ct-Horse"))
                 .with("max.row.bytes", 1000)
-                .with(SignalTopic.SERVERS, "in-memory")
+                .with(SignalTopic.SERVERS, "127.0.0.1:1")
                 .with(FailureMode.KEY, "isolate");
     }
 
