@@ -59,9 +59,7 @@ public final class DestinationInspector implements AutoCloseable {
         return ask((dialect, state) -> {
             TablePlan plan = new TablePlanner(dialect, config, state).asItIs(RecordShape.of(table));
             Replica stored = state.haveReplicas() ? state.replicas().read(table.origin()) : null;
-            Replica replica = stored == null
-                            || !plan.exists()
-                            || config.naming().dependsOnTopic()
+            Replica replica = stored == null || !plan.exists()
                     ? null
                     : stored.at(
                             plan.table(), plan.binding().hasTable() ? dialect.idOf(plan.table()) : 0, state.homeId());

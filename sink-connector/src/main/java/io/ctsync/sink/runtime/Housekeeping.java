@@ -39,7 +39,10 @@ final class Housekeeping {
             boolean leads = Beans.isFirstTask(task.config());
             if (leads) {
                 losses.markCopiesWithoutStart();
-                patrol.run(task.cluster().nowMs());
+                // Only a record tells which table a name that depends on the topic leads to.
+                if (!task.config().naming().dependsOnTopic()) {
+                    patrol.run(task.cluster().nowMs());
+                }
             }
             work.run(() -> {
                 List<Replica> marked = needs.open();

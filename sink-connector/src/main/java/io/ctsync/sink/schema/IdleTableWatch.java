@@ -6,6 +6,7 @@ import io.ctsync.sink.dialect.Dialect;
 import io.ctsync.sink.model.SourceTable;
 import io.ctsync.sink.state.ColumnLineage;
 import io.ctsync.sink.state.CopyNeeds;
+import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.LineageStore;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.ReplicaStore.ColumnsSeen;
@@ -19,6 +20,9 @@ import java.util.stream.Collectors;
 
 /** Notices, without waiting for a record, that a table or one of its columns is no longer the one that got the rows. */
 public final class IdleTableWatch {
+    /** @param table where the next record would go */
+    private record Loss(TableName table, String reason) {}
+
     private final Dialect dialect;
     private final StateTables state;
     private final CopyNeeds needs;
@@ -31,32 +35,36 @@ public final class IdleTableWatch {
         this.planner = new TablePlanner(dialect, config, state);
     }
 
-    /** In the caller's transaction. */
+    /** In the caller's transaction. It throws if the table's name now leads to one that the sink refuses, since no copy mends that. */
     public void inspect(Replica replica) throws SQLException {
         if (replica.tableId() != 0 && lossOf(replica).isPresent()) {
             // Another task may be halfway through a change, and the user may have made one that a hold asked for.
             state.lineage().lock();
-            Optional<String> loss = lossOf(replica);
+            Optional<Loss> loss = lossOf(replica);
             if (loss.isPresent()
                     && replica.equals(state.replicas().read(replica.source()))
                     && state.holds().all().isEmpty()) {
-                needs.mark(replica.feed(), replica.generation(), loss.get());
+                needs.mark(
+                        new Feed(loss.get().table(), replica.source()),
+                        replica.generation(),
+                        loss.get().reason());
             }
         }
     }
 
-    private Optional<String> lossOf(Replica replica) throws SQLException {
+    private Optional<Loss> lossOf(Replica replica) throws SQLException {
         SourceTable source = new SourceTable(replica.source(), "", List.of(), false);
         TableName found = planner.find(source, null);
         if (found == null) {
-            return Optional.of(
-                    replica.table().equals(planner.wantedName(source))
-                            ? Replica.DROPPED
-                            : Replica.wentTo(replica.table()));
+            TableName wanted = planner.wantedName(source);
+            return Optional.of(new Loss(wanted, replica.lossByGoingTo(wanted)));
+        } else if (!found.equals(replica.table())) {
+            planner.requireOpenToCopy(replica.source(), found);
         }
         long tableId = dialect.idOf(found);
         Replica now = replica.at(found, tableId, state.homeId());
-        return now.isWhole() ? lostColumns(replica, tableId) : Optional.of(now.needsCopy());
+        return (now.isWhole() ? lostColumns(replica, tableId) : Optional.of(now.needsCopy()))
+                .map(reason -> new Loss(found, reason));
     }
 
     /** It notes the columns anew whenever the sink has changed the table. */

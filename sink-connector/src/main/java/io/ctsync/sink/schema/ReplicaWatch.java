@@ -48,6 +48,8 @@ final class ReplicaWatch {
         Replica next = follows(shape) ? next(stored, shape, plan, created) : null;
         if (next != null && !next.equals(stored)) {
             needs.store(stored, next);
+        } else if (next == null && stored != null) {
+            state.replicas().forget(source);
         }
     }
 
@@ -64,15 +66,18 @@ final class ReplicaWatch {
         needs.stopAtFirst();
     }
 
-    /** Other connectors' records belong to no copy, and names that depend on the topic may spread a table over several. */
-    private boolean follows(RecordShape shape) {
-        return shape.stamp() != null && !splitsByTopic;
+    /** Other connectors' records belong to no copy. */
+    private static boolean follows(RecordShape shape) {
+        return shape.stamp() != null;
     }
 
     private @Nullable Replica next(@Nullable Replica stored, RecordShape shape, TablePlan plan, boolean created)
             throws SQLException {
         RecordVersion stamp = requireNonNull(shape.stamp());
         Origin source = shape.table().origin();
+        if (splitsByTopic && stored == null) {
+            return null;
+        }
         // A tombstone can overtake the start of its generation, and says nothing of the table's columns.
         if (shape.table().keyOnly() && (stored == null || stamp.generation() > stored.generation())) {
             return stored;
@@ -91,12 +96,16 @@ final class ReplicaWatch {
                 stamp.generation(),
                 plan.binding().isMirror(),
                 "");
-        return Replica.after(stored, now, stamp.fullCopy(), loss);
+        Replica next = Replica.after(stored, now, stamp.fullCopy(), loss);
+        if (!splitsByTopic) {
+            return next;
+        }
+        // Names that depend on the topic may spread a table over several, so only the change to such names is followed.
+        return next.isWhole() ? null : requireNonNull(stored).isWhole() ? next : stored;
     }
 
     /** Tells a table that an earlier release was writing, and that has no replica stored yet, from one whose topics are read anew. */
     private boolean hasApplied(Origin source) throws SQLException {
-
         return state.offsets().all().values().stream()
                 .anyMatch(progress -> progress.stamps().containsKey(source.id()));
     }

@@ -236,6 +236,17 @@ public final class TablePlanner {
         return found;
     }
 
+    /** Throws what the start of a copy into that existing table would, as far as that can be told without a record. */
+    void requireOpenToCopy(Origin origin, TableName table) throws SQLException {
+        LineageStore.Feeds feeds = feeds(table);
+        if (table.equals(origin.name())) {
+            claims.requireNotSource(origin, null, table, feeds);
+        }
+        ColumnLineage known = feeds.from(origin).orElse(null);
+        claims.admitCopy(
+                claims.forTableAsItIs(known == null ? claims.claim(origin, table, feeds) : known, table), table);
+    }
+
     /** Takes another letter case, unless that table belongs to a source table that differs from this one just so. */
     @Nullable
     TableName find(RecordShape shape) throws SQLException {

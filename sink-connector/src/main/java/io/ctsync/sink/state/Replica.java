@@ -16,12 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param needsCopy why it isn't whole, or empty
  */
 public record Replica(Feed feed, long tableId, long homeId, long generation, boolean isMirror, String needsCopy) {
-    public static final String DROPPED = "It was dropped or replaced at the destination.";
-
-    public static String wentTo(TableName former) {
-        return "The earlier rows went to " + former + ".";
-    }
-
     public static String lostColumns(String names) {
         return "The column " + names + " was dropped at the destination.";
     }
@@ -41,8 +35,7 @@ public record Replica(Feed feed, long tableId, long homeId, long generation, boo
         }
         boolean sameId = before.homeId != now.homeId || before.tableId == now.tableId;
         boolean sameTable = now.tableId == 0 || (before.table().equals(now.table()) && sameId);
-        String moved = before.table().equals(now.table()) ? DROPPED : wentTo(before.table());
-        String reason = !sameTable ? moved : !loss.isEmpty() ? loss : before.needsCopy;
+        String reason = !sameTable ? before.lossByGoingTo(now.table()) : !loss.isEmpty() ? loss : before.needsCopy;
         return now.needing(Math.max(before.generation, now.generation), reason);
     }
 
@@ -53,6 +46,13 @@ public record Replica(Feed feed, long tableId, long homeId, long generation, boo
                 new Replica(new Feed(other, source()), otherId, otherHomeId, generation, isMirror, ""),
                 false,
                 "");
+    }
+
+    /** Why a table of that name, which isn't this very one, lacks the earlier rows. */
+    public String lossByGoingTo(TableName other) {
+        return table().equals(other)
+                ? "It was dropped or replaced at the destination."
+                : "The earlier rows went to " + table() + ".";
     }
 
     public Origin source() {

@@ -86,7 +86,7 @@ public record ReplicaStore(SqlSession session, StateSql sql, String sink) {
         session.call(sql.of(StateSql.UPDATE_COLUMNS_SEEN), List.of(Json.write(columns), id(source)));
     }
 
-    /** For a source table whose place another has taken. */
+    /** For a source table whose place another has taken, or whose rows no longer go to one table. */
     public void forget(Origin source) throws SQLException {
         session.call(sql.of(StateSql.DELETE_REPLICA), List.of(id(source)));
     }

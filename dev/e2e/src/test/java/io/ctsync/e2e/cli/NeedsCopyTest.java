@@ -82,6 +82,49 @@ class NeedsCopyTest extends HealthFixture {
 
     @ParameterizedTest
     @MethodSource(EVERYWHERE)
+    void aChangedMappingOfAnIdleTable(Layout layout, Destination destination) {
+        start(layout, destination);
+        sink("schema.mapping", "dbo:other");
+        p.sink.close();
+        assertThatThrownBy(p.sink::round)
+                .hasMessageContaining("The table other.t needs a new copy. The earlier rows went to dbo.t.");
+        resyncMakesItEqual();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aMappingToSomebodyElsesTableCostsNoCopy(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.to.execute(
+                "CREATE TABLE dbo.theirs (id int PRIMARY KEY, v varchar(50))",
+                "INSERT INTO dbo.theirs VALUES (1, 'theirs')");
+        sink("table.name.format", "dbo.theirs");
+        p.sink.close();
+        p.sink.round();
+        assertThat(status().exit()).isEqualTo(1);
+
+        sink("table.name.format", "${source.schema}.${source.table}");
+        p.sink.close();
+        p.mirror("UPDATE t SET v = 'w' WHERE id = 1");
+        assertHealthy();
+        assertThat(p.rows("SELECT v FROM dbo.theirs")).containsExactly("theirs");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aChangeToNamesThatDependOnTheTopic(Destination destination) {
+        start(Layout.TABLE, destination);
+        sink("table.name.format", "other.${topic}");
+        p.sink.close();
+        p.sink.round();
+        assertStopsAndStaysMarked("The earlier rows went to dbo.t");
+        resyncMakesItEqual();
+        p.sink.round();
+        assertHealthy();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
     void aMappingThatIsChangedBack(Layout layout, Destination destination) {
         start(layout, destination);
         sink("schema.mapping", "dbo:other");
