@@ -17,7 +17,6 @@ import io.ctsync.source.inspect.InspectedTable;
 import io.ctsync.source.inspect.SourceInspector;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -100,7 +99,7 @@ public final class StatusCommand extends Subcommand {
                         .toList();
         try (DestinationInspector destination = sinkFile == null ? null : sinkFile.openDestination()) {
             // The source is read last, so that no version seems ahead of the one that feeds it.
-            Applied.All progress = destination == null ? new Applied.All(Map.of()) : destination.applied();
+            Applied.All progress = destination == null ? Applied.All.NONE : destination.applied();
             try (SourceInspector source = sourceFile.openSource(api)) {
                 boolean hasTransforms = sourceFile.hasTransforms() || (sinkFile != null && sinkFile.hasTransforms());
                 TableStatusReader reader = new TableStatusReader(source, destination, progress, hasTransforms);

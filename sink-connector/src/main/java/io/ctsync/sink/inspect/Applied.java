@@ -1,8 +1,10 @@
 package io.ctsync.sink.inspect;
 
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.RecordVersion;
 import io.ctsync.common.wire.SentTable;
+import io.ctsync.sink.state.CopyState;
 import io.ctsync.sink.state.PartitionProgress;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,36 +21,45 @@ import org.jspecify.annotations.Nullable;
 public record Applied(Map<TopicPartition, Point> partitions, boolean atomic) {
     public record Point(long offset, long version) {}
 
-    /** How far the destination had applied every partition, at one moment. */
-    public record All(Map<TopicPartition, PartitionProgress> progress) {
+    /**
+     * How far the destination had applied every partition, at one moment.
+     *
+     * @param copies by their source tables
+     */
+    public record All(Map<TopicPartition, PartitionProgress> progress, Map<Origin, CopyState> copies) {
+        public static final All NONE = new All(Map.of(), Map.of());
+
         public boolean isEmpty() {
             return progress.isEmpty();
         }
 
         public Applied of(SentTable table) {
-            return Applied.of(table, progress);
+            return Applied.of(table, progress, copies.get(table.origin()));
         }
     }
 
-    private static Applied of(SentTable table, Map<TopicPartition, PartitionProgress> progress) {
+    private static Applied of(
+            SentTable table, Map<TopicPartition, PartitionProgress> progress, @Nullable CopyState copy) {
         String id = table.origin().id();
+        String control = ControlRecord.topic(table.origin().server());
         Map<TopicPartition, Point> checkpoints = new HashMap<>();
         Map<TopicPartition, Point> stamped = new HashMap<>();
-        long generation = progress.values().stream()
+        long ofRecords = progress.values().stream()
                 .flatMap(partition -> Stream.ofNullable(partition.stamps().get(id)))
                 .mapToLong(RecordVersion::generation)
                 .max()
                 .orElse(0);
+        long generation = copy == null || copy.emptyAt() == null ? ofRecords : Math.max(ofRecords, copy.generation());
+        if (copy != null && copy.emptyAt() != null && copy.generation() == generation) {
+            stamped.put(new TopicPartition(control, 0), new Point(0, copy.emptyAt()));
+        }
         progress.forEach((partition, state) -> {
             RecordVersion stamp = state.stamps().get(id);
             if (state.sequenceNumber() != null && partition.topic().equals(table.topic())) {
                 checkpoints.put(
                         partition,
                         new Point(state.nextOffset(), state.appliedVersion().version()));
-            } else if (stamp != null
-                    && !partition
-                            .topic()
-                            .equals(ControlRecord.topic(table.origin().server()))) {
+            } else if (stamp != null && !partition.topic().equals(control)) {
                 // Versions compare only within a generation.
                 stamped.put(
                         partition, new Point(state.nextOffset(), stamp.generation() == generation ? stamp.asOf() : -1));

@@ -2,6 +2,7 @@ package io.ctsync.sink.inspect;
 
 import io.ctsync.common.check.Finding;
 import io.ctsync.common.jdbc.Endpoint;
+import io.ctsync.common.model.Origin;
 import io.ctsync.common.model.TableName;
 import io.ctsync.common.wire.ControlRecord;
 import io.ctsync.common.wire.SentTable;
@@ -12,6 +13,8 @@ import io.ctsync.sink.model.ExactValues;
 import io.ctsync.sink.model.RecordShape;
 import io.ctsync.sink.schema.TablePlan;
 import io.ctsync.sink.schema.TablePlanner;
+import io.ctsync.sink.state.CopyState;
+import io.ctsync.sink.state.Feed;
 import io.ctsync.sink.state.Replica;
 import io.ctsync.sink.state.StateTables;
 import io.ctsync.sink.state.SyncLog;
@@ -20,7 +23,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the command line may ask about a sink. It connects at the first question that needs the database, and only reads. */
@@ -86,8 +91,18 @@ public final class DestinationInspector implements AutoCloseable {
     }
 
     public Applied.All applied() {
-        return new Applied.All(
-                ask((dialect, state) -> state.exist() ? state.offsets().all() : Map.of()));
+        return ask((dialect, state) -> {
+            if (!state.exist()) {
+                return Applied.All.NONE;
+            }
+            // The copies' table also has other sinks' tables, and those of former mappings.
+            List<Replica> replicas = state.haveReplicas() ? state.replicas().all() : List.of();
+            Set<Feed> own = replicas.stream().map(Replica::feed).collect(Collectors.toSet());
+            Map<Origin, CopyState> copies = state.copies().all().stream()
+                    .filter(copy -> own.contains(copy.feed()))
+                    .collect(Collectors.toMap(copy -> copy.feed().origin(), copy -> copy));
+            return new Applied.All(state.offsets().all(), copies);
+        });
     }
 
     public SinkState state() {

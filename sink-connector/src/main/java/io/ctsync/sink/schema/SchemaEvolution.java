@@ -61,6 +61,9 @@ final class SchemaEvolution {
     /** The ids of the source's columns that the sink was writing, and whose counterparts are gone. */
     private final Set<Integer> unlinked = new HashSet<>();
 
+    /** Whether one of those may have been part of the key. If none was, a new key that needs one replaces every row. */
+    private final boolean lostKey;
+
     private final List<String> lost = new ArrayList<>();
 
     SchemaEvolution(
@@ -78,6 +81,9 @@ final class SchemaEvolution {
         known.stream()
                 .filter(link -> !existing.containsKey(link.column()) && !link.dropped())
                 .forEach(link -> unlinked.add(link.id()));
+        // An earlier release didn't note which columns made up the key.
+        List<Column> key = ColumnLineage.keyOf(known);
+        lostKey = key.isEmpty() || key.stream().anyMatch(column -> unlinked.contains(column.id()));
         lostExactPair = exactColumns.entrySet().stream().anyMatch(pair -> !existing.containsKey(pair.getKey()));
         exact.putAll(exactColumns);
         exact.entrySet()
@@ -110,7 +116,8 @@ final class SchemaEvolution {
                             .filter(target -> !target.generated() && !target.identity())
                             .ifPresent(target -> replace(target, target.allowingNull(true)));
                 }
-            } else if (column.isKey() && (age != Age.CURRENT || links.isEmpty() || unlinked.contains(column.id()))) {
+            } else if (column.isKey()
+                    && (age != Age.CURRENT || links.isEmpty() || (lostKey && unlinked.contains(column.id())))) {
                 throw new ConnectException("The table " + table + " has no column " + wantedName.apply(column)
                         + ", which is part of the key of " + source.origin()
                         + ". Add it, or name its counterpart in column.mapping.");

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param relapsedRun the last run that was reported for resuming an earlier generation, or 0
  * @param swept whether the copy ended with no row left that it hadn't delivered
  * @param awaitsEnd whether, in the table layout, its end is still to come or some partition to reach it
+ * @param emptyAt the version at which a copy in the table layout ended without a row, since no record then tells it
  */
 public record CopyState(
         @JsonProperty("feed") Feed feed,
@@ -30,7 +31,10 @@ public record CopyState(
         boolean swept,
 
         @JsonProperty("awaitsEnd") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
-        boolean awaitsEnd) {
+        boolean awaitsEnd,
+
+        @JsonProperty("emptyAt") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+        Long emptyAt) {
     /** @param key the table's key columns, as {@link DeleteHeaders} writes them */
     public record Finish(
             @JsonProperty("notice") ControlMessage.CopyFinished notice,
@@ -42,14 +46,16 @@ public record CopyState(
     }
 
     public CopyState finishing(Finish end) {
-        return new CopyState(feed, generation, publication, noting, end, relapsedRun, swept, awaitsEnd);
+        return new CopyState(feed, generation, publication, noting, end, relapsedRun, swept, awaitsEnd, emptyAt);
     }
 
     public CopyState relapsedBy(long run) {
-        return new CopyState(feed, generation, publication, noting, finish, run, swept, awaitsEnd);
+        return new CopyState(feed, generation, publication, noting, finish, run, swept, awaitsEnd, emptyAt);
     }
 
     public CopyState ended(boolean withSweep) {
-        return new CopyState(feed, generation, publication, false, null, relapsedRun, withSweep, false);
+        Long version =
+                finish != null && finish.notice().rows() == 0 ? finish.stamp().asOf() : null;
+        return new CopyState(feed, generation, publication, false, null, relapsedRun, withSweep, false, version);
     }
 }

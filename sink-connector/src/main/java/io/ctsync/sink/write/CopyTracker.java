@@ -34,7 +34,7 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, C
 
     /** Records that the table has such a source, which rules out sweeping it for another. */
     public void register(Feed feed) throws SQLException {
-        store.write(new CopyState(feed, 0, "", false, null, 0, false, false));
+        store.write(new CopyState(feed, 0, "", false, null, 0, false, false, null));
     }
 
     /**
@@ -57,7 +57,8 @@ public record CopyTracker(Dialect dialect, SinkConfig config, CopyStore store, C
         }
         SweepSql sql = sql(feed);
         boolean noting = sweeps && dialect.hasRow(feed.table(), "1 = 1");
-        CopyState state = new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting, awaitsEnd);
+        CopyState state =
+                new CopyState(feed, generation, publication, noting, null, 0, sweeps && !noting, awaitsEnd, null);
         store.write(state);
         dialect.session().execute(sql.drop());
         if (state.noting()) {

@@ -125,6 +125,28 @@ class NeedsCopyTest extends HealthFixture {
 
     @ParameterizedTest
     @MethodSource(EVERYWHERE)
+    void aCopyWithoutRowsLeavesNothingPending(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.source.stop();
+        p.from.execute("DELETE t");
+        assertThat(pendingRows()).isEqualTo(20);
+        resyncMakesItEqual();
+        assertThat(pendingRows()).isZero();
+
+        p.source.stop();
+        p.from.execute("INSERT t VALUES (1, 'new')");
+        assertThat(pendingRows()).isEqualTo(1);
+    }
+
+    private long pendingRows() {
+        return cli.run("status", "--connect", connect.url(), "--json")
+                .json()
+                .findValue("pendingRows")
+                .asLong();
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
     void aMappingThatIsChangedBack(Layout layout, Destination destination) {
         start(layout, destination);
         sink("schema.mapping", "dbo:other");

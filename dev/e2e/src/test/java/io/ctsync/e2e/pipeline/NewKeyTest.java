@@ -7,6 +7,7 @@ import io.ctsync.e2e.harness.Destination;
 import io.ctsync.e2e.harness.Layout;
 import io.ctsync.e2e.harness.Pipeline;
 import io.ctsync.e2e.harness.Stops;
+import io.ctsync.e2e.harness.Tables;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +59,19 @@ class NewKeyTest {
         changeKey("id", "ALTER TABLE t ALTER COLUMN id bigint NOT NULL", "DELETE t WHERE id = 2");
         p.mirror("INSERT t VALUES (3000000000, 1, 'c')");
         p.mirror("DELETE t WHERE id = 1");
+    }
+
+    @ParameterizedTest
+    @MethodSource(EVERYWHERE)
+    void aKeyGainsAColumnThatWasDroppedAtTheDestination(Layout layout, Destination destination) {
+        start(layout, destination);
+        p.sink.close();
+        p.to.execute("ALTER TABLE dbo.t DROP COLUMN tenant");
+        p.sink.with("table.failure.mode", "isolate");
+        changeKey("tenant, id", "INSERT t VALUES (1, 20, 'c')");
+        p.sync();
+        assertThat(p.rows("SELECT tenant, id, v FROM dbo.t"))
+                .containsExactlyInAnyOrderElementsOf(Tables.rows(p.from, "SELECT tenant, id, v FROM t"));
     }
 
     @ParameterizedTest
